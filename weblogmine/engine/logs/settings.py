@@ -1,0 +1,19 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class CleaningSettings:
+    """The site settings that shape parsed requests. Changing one means reading the files again."""
+
+    visitor_key: bytes = b""
+    session_cookie: str = ""
+    # Kept besides the built-in ones.
+    page_parameters: tuple[str, ...] = ()
+    # Page patterns, in which * stands for any text.
+    page_groups: tuple[str, ...] = ()
+    excluded_pages: tuple[str, ...] = ()
+    included_pages: tuple[str, ...] = ()
+    # Each entry is an address, an address range, or a piece of a user agent.
+    always_people: tuple[str, ...] = ()
+    always_robots: tuple[str, ...] = ()
+    staff: tuple[str, ...] = ()
