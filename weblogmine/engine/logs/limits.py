@@ -1,0 +1,19 @@
+"""Limits on what one upload may hold. Each is far above real use; past one, the file is refused."""
+
+MAX_FILE_BYTES = 20 * 2**30
+MAX_UNPACKED_BYTES = 200 * 2**30
+# Logs shrink 10 to 100 times. The ratio applies only once the allowance is used up.
+MAX_UNPACK_RATIO = 1_000
+UNPACK_ALLOWANCE_BYTES = 256 * 2**20
+MAX_ARCHIVE_MEMBERS = 20_000
+MAX_NESTING = 5
+# A longer line is skipped. Servers cap a request's line and headers far below this.
+MAX_LINE_BYTES = 2**20
+# A file is given up when this much of it has gone by without one readable request.
+MAX_BYTES_BEFORE_FIRST_REQUEST = 256 * 2**20
+# Baskets are held in memory, unlike logs.
+MAX_BASKET_BYTES = 2**30
+
+
+def size_text(size: int) -> str:
+    return f"{size / 2**30:g} GiB" if size >= 2**30 else f"{size / 2**20:g} MiB"
