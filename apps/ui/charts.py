@@ -1,0 +1,29 @@
+"""Plotly figures as plain dicts. static/js/charts.js themes them and escapes their text, so pass raw strings."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+Figure = dict[str, Any]
+
+
+def figure(*traces: dict[str, Any], height: int = 280, **layout: Any) -> Figure:
+    return {"data": list(traces), "layout": {"height": height, **layout}}
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **options}
+
+
+def lines(x: Sequence[Any], series: Mapping[str, Sequence[float | None]], **layout: Any) -> Figure:
+    """One line for each named series. A single series is filled, and needs no legend."""
+    style = {"type": "scatter", "mode": "lines" if len(x) > 31 else "lines+markers", "x": list(x)}
+    if len(series) == 1:
+        style |= {"fill": "tozeroy", "fillcolor": "var(--chart-fill)"}
+    traces = [{**style, "name": name, "y": list(values)} for name, values in series.items()]
+    return figure(*traces, **{"showlegend": len(series) > 1, "hovermode": "x unified", **layout})
+
+
+def bars(labels: Sequence[str], series: Mapping[str, Sequence[float | None]], **layout: Any) -> Figure:
+    traces = [{"type": "bar", "name": name, "x": list(labels), "y": list(values)} for name, values in series.items()]
+    x_axis = {"type": "category", **layout.pop("xaxis", {})}
+    return figure(*traces, **{"showlegend": len(series) > 1, "xaxis": x_axis, **layout})

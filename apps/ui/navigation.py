@@ -1,0 +1,57 @@
+"""A site's menu: a few sections, each with its own tabs."""
+
+from dataclasses import dataclass
+
+from django.urls import NoReverseMatch, reverse
+
+# Each tab is a label, its view, and the other views that it stands for.
+SECTIONS: dict[str, list[tuple[str, ...]]] = {
+    "Overview": [("Overview", "dashboard:overview")],
+    "Advice": [("Advice", "advice:list")],
+    "Pages": [("Pages", "dashboard:pages", "dashboard:page"), ("Paths", "dashboard:paths")],
+    "Rules": [
+        ("Rules", "dashboard:rules", "dashboard:rule"),
+        ("Graph", "dashboard:graph"),
+        ("Page sets", "dashboard:itemsets"),
+        ("Runs", "dashboard:runs", "dashboard:compare"),
+    ],
+    "Predict": [("Recommendations", "recommend:playground"), ("Goals", "goals:list")],
+    "Logs": [("Files", "logs:files"), ("Upload", "logs:upload"), ("Jobs", "jobs:list")],
+    "Settings": [("Site", "sites:settings"), ("Members", "accounts:members")],
+}
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    url: str
+    current: bool
+
+
+def menu(slug: str, view_name: str) -> tuple[list[Link], list[Link]]:
+    """The sections, and the tabs of the current one."""
+    current = _current_view(view_name)
+    sections, shown_tabs = [], []
+    for label, entries in SECTIONS.items():
+        tabs = [Link(name, url, view == current) for name, view, *_ in entries if (url := _url(view, slug))]
+        is_current = any(tab.current for tab in tabs)
+        if tabs:
+            sections.append(Link(label, tabs[0].url, is_current))
+        if is_current and len(tabs) > 1:
+            shown_tabs = tabs
+    return sections, shown_tabs
+
+
+def _url(view: str, slug: str) -> str:
+    try:
+        return reverse(view, kwargs={"site": slug})
+    except NoReverseMatch:
+        return ""
+
+
+def _current_view(view_name: str) -> str | None:
+    """The tab that lists this view, or else the first tab of the same app."""
+    tabs = [views for entries in SECTIONS.values() for _, *views in entries]
+    listed = [views[0] for views in tabs if view_name in views]
+    same_app = [views[0] for views in tabs if views[0].partition(":")[0] == view_name.partition(":")[0]]
+    return next(iter(listed + same_app), None)

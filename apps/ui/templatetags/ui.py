@@ -1,0 +1,59 @@
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+from django.template import Context
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from apps.ui import formats, links, navigation
+from apps.ui.bars import Bar
+from apps.ui.charts import Figure
+
+register = template.Library()
+
+for _format in (formats.count, formats.compact, formats.percent, formats.number, formats.duration):
+    register.filter(_format)
+
+
+@register.filter
+def page_url(name: str, site: Any) -> str:
+    return links.page_url(site.slug, name)
+
+
+@register.filter
+def page_link(name: str, site: Any) -> SafeString:
+    return format_html('<a class="path" href="{}">{}</a>', page_url(name, site), name)
+
+
+@register.filter
+def page_links(names: Iterable[str], site: Any) -> SafeString:
+    return format_html_join(" + ", "{}", ((page_link(name, site),) for name in names))
+
+
+@register.inclusion_tag("ui/chart.html")
+def chart(figure: Figure, label: str, name: str = "") -> dict[str, Any]:
+    """`label` says in words what the chart shows. `name` is its element's id, for a script to find."""
+    return {"figure": figure, "label": label, "name": name}
+
+
+@register.inclusion_tag("ui/bar_list.html")
+def bar_list(bars: Sequence[Bar], label: str = "", unit: str = "", empty: str = "Nothing yet.") -> dict[str, Any]:
+    longest = max((bar.value for bar in bars), default=0) or 1
+    rows = [(bar, f"{100 * bar.value / longest:.1f}") for bar in bars]
+    return {"rows": rows, "label": label, "unit": unit, "empty": empty}
+
+
+@register.inclusion_tag("ui/pagination.html")
+def pagination(page: Page) -> dict[str, Any]:
+    """Links that set `p` and keep the rest of the query."""
+    numbers = page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
+    return {"page": page, "numbers": numbers}
+
+
+@register.inclusion_tag("ui/site_menu.html", takes_context=True)
+def site_menu(context: Context, site: Any) -> dict[str, Any]:
+    match = context["request"].resolver_match
+    sections, tabs = navigation.menu(site.slug, match.view_name if match else "")
+    return {"sections": sections, "tabs": tabs}

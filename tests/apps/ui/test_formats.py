@@ -1,0 +1,34 @@
+import math
+
+import pytest
+
+from apps.ui import formats
+
+
+@pytest.mark.parametrize(
+    ("format_", "value", "text"),
+    [
+        (formats.count, 1234567, "1,234,567"),
+        (formats.compact, 99_999, "99,999"),
+        (formats.compact, 123_456, "123k"),
+        (formats.compact, 999_999, "1M"),
+        (formats.percent, 0, "0%"),
+        (formats.percent, 0.0421, "4.2%"),
+        (formats.percent, 0.00004, "0.004%"),
+        (formats.percent, 1e-9, "<0.001%"),
+        (formats.percent, 0.0999, "10%"),
+        (formats.percent, 0.9999, "99.9%"),
+        (formats.percent, 1, "100%"),
+        (formats.percent, None, "–"),
+        (formats.number, 1.75, "1.75"),
+        (formats.number, 99.99, "100"),
+        (formats.number, 12345.6, "12,346"),
+        (formats.number, 1.85058e-5, "1.9e-05"),
+        (formats.number, math.inf, "∞"),
+        (formats.number, math.nan, "–"),
+        (formats.duration, 59.6, "1m 00s"),
+        (formats.duration, 3720, "1h 02m"),
+    ],
+)
+def test_formats(format_, value, text):
+    assert format_(value) == text
