@@ -1,0 +1,58 @@
+"""Running one job, wherever that is: in a worker or in a command."""
+
+import errno
+import logging
+
+from django.db import InterfaceError, OperationalError, connection
+from django.utils.module_loading import import_string
+
+from apps.jobs.lease import LeaseLostError, beating, claim, held, mark_done
+from apps.jobs.models import Job
+from apps.jobs.outcomes import fail, requeue
+from apps.jobs.queue import dispatch
+from weblogmine.engine.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+DISK_FULL = "The disk is full. Nothing stored was lost: free some space, then try again."
+
+
+def run_job(job_id: int) -> None:
+    site_id = Job.objects.filter(id=job_id).values_list("site_id", flat=True).first()
+    if site_id is None:
+        return
+    if job := claim(job_id, site_id):
+        with beating(job):
+            _attempt(job)
+    dispatch(site_id)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    cause = error.__cause__
+    return getattr(cause, "pgcode", "") == "53100" or getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL"
+
+
+def _attempt(job: Job) -> None:
+    try:
+        import_string(job.definition.handler)(job, **job.arguments)
+        mark_done(job)
+    except LeaseLostError:
+        pass
+    except InputError as error:
+        fail(job, str(error))
+    except Exception as error:
+        _recover(job, error)
+
+
+def _recover(job: Job, error: Exception) -> None:
+    if is_disk_full(error):
+        fail(job, DISK_FULL)
+    elif isinstance(error, OperationalError | InterfaceError):
+        logger.warning("%s lost the database and will run again: %s", job, error)
+        connection.close()
+        requeue(job)
+    elif held(job).exists():
+        logger.error("%s failed", job, exc_info=error)
+        fail(job, f"Unexpected {type(error).__name__}; the worker's log has the details.")

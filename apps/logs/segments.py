@@ -1,0 +1,74 @@
+"""Writing and reading segments: a Parquet file for analysis, and a row for each session."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import polars as pl
+
+from apps.logs.fingerprints import digest_of
+from apps.logs.models import Segment, Session
+from apps.sites.bulk import insert_frame
+from apps.sites.models import Site
+from apps.sites.storage import frame_bytes, scan_frames, write_bytes
+from weblogmine.engine.sessions.schema import SESSION_SCHEMA
+from weblogmine.engine.sessions.visits import Visits
+
+
+def segment_path(site: Site, digest: str) -> str:
+    return site.path("segments", f"{digest}.parquet")
+
+
+def store_sessions(site: Site, people: pl.DataFrame) -> str:
+    """Returns the digest that names the file."""
+    content = frame_bytes(people.select(SESSION_SCHEMA.names()).rechunk())
+    digest = digest_of(content)
+    write_bytes(segment_path(site, digest), content)
+    return digest
+
+
+def read_sessions(site: Site, digests: Sequence[str], columns: Sequence[str] = ()) -> pl.DataFrame:
+    """The sessions of these segments, in order; all of SESSION_SCHEMA unless columns are named."""
+    paths = [segment_path(site, digest) for digest in digests]
+    sessions = scan_frames(*paths) if paths else pl.LazyFrame(schema=SESSION_SCHEMA)
+    return sessions.select(columns or SESSION_SCHEMA.names()).collect()
+
+
+def load_visits(site: Site, digests: Sequence[str]) -> Visits:
+    """Segments never change, so the process keeps the last few loads."""
+    return _cached_visits(site, site.folder, tuple(digests))
+
+
+@lru_cache(maxsize=2)
+def _cached_visits(site: Site, _folder: str, digests: tuple[str, ...]) -> Visits:
+    return Visits(read_sessions(site, digests))
+
+
+def session_rows(sessions: pl.DataFrame) -> pl.DataFrame:
+    """The columns of Session, but for its segment. People's sessions come without a `reason`."""
+    excluded = "reason" in sessions.columns
+    return sessions.select(
+        "start",
+        "visitor",
+        "views",
+        file_id=pl.col("file").cast(pl.Int64),
+        reason=pl.col("reason").cast(pl.String) if excluded else pl.lit(""),
+        agent=pl.col("agent").fill_null("") if excluded else pl.lit(""),
+        source=pl.col("source").fill_null(""),
+        pages=pl.col("pages").list.join("\n"),
+        offsets=_packed(sessions["offsets"], "<i4"),
+        referrers=_packed(sessions["referrers"], "<i8"),
+    )
+
+
+def save_segment(segment: Segment, *rows: pl.DataFrame) -> None:
+    segment.save()
+    for frame in rows:
+        insert_frame(Session, frame.with_columns(segment_id=segment.id))
+
+
+def _packed(lists: pl.Series, number_type: str) -> pl.Series:
+    numbers = lists.explode().drop_nulls().to_numpy().astype(number_type)
+    ends = (lists.list.len().cum_sum() * numbers.itemsize).to_list()
+    content = numbers.tobytes()
+    return pl.Series([content[start:end] for start, end in pairwise([0, *ends])], dtype=pl.Binary)

@@ -1,0 +1,84 @@
+"""Which pieces each of a site's days is made from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+import polars as pl
+from weblogmine.engine.sessions.cut import asset_loads
+from weblogmine.engine.sessions.days import day_bounds
+
+from apps.logs.fingerprints import fingerprint
+from apps.logs.models import Piece
+from apps.sites.models import Site
+from apps.sites.storage import scan_frames
+from weblogmine.engine.sessions.settings import MARGIN_SECONDS, MEMORY_SECONDS
+
+# Days are cut together up to this many requests, which bounds memory without paying set-up for each small day.
+ROWS_PER_BATCH = 1_000_000
+
+
+@dataclass(frozen=True)
+class Span:
+    path: str
+    file: int
+    first: int
+    last: int
+
+
+class Timeline:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.spans: list[Span] = []
+        self.rows: Counter[date] = Counter()
+        for path, file, spans in Piece.objects.filter(file__site=site).values_list("path", "file", "spans"):
+            for first, last, rows in spans:
+                self.spans.append(Span(path, file, first, last))
+                days = list(self._days_between(first, last))
+                self.rows.update(dict.fromkeys(days, rows // len(days) + 1))
+
+    def fingerprints(self) -> dict[date, str]:
+        """For each day with requests, a value that changes whenever a piece that it depends on does."""
+        sources = defaultdict(set)
+        for span in self.spans:
+            for day in self._days_between(span.first - MARGIN_SECONDS, span.last + MARGIN_SECONDS + MEMORY_SECONDS):
+                sources[day].add(span.path)
+        oldest = self.site.oldest_kept_day()
+        return {day: fingerprint(self.site.time_zone, sorted(sources[day])) for day in self.rows if day >= oldest}
+
+    def batches(self, days: Iterable[date]) -> list[list[date]]:
+        batches: list[list[date]] = []
+        rows = 0
+        for day in sorted(days):
+            if not batches or rows + self.rows[day] > ROWS_PER_BATCH:
+                batches.append([])
+                rows = 0
+            batches[-1].append(day)
+            rows += self.rows[day]
+        return batches
+
+    def requests(self, days: list[date], margin: int = 0) -> pl.DataFrame:
+        first, last = self._bounds(days)
+        frames = [
+            scan_frames(path).with_columns(file=pl.lit(file, pl.Int32))
+            for path, file in self._pieces(first - margin, last + margin).items()
+        ]
+        return pl.concat(frames).filter(pl.col("time").is_between(first - margin, last + margin)).collect()
+
+    def earlier_assets(self, days: list[date]) -> pl.DataFrame:
+        first, _ = self._bounds(days)
+        end = first - MARGIN_SECONDS
+        # Never empty, so that the frame has its columns.
+        paths = self._pieces(end - MEMORY_SECONDS, end) or [self.spans[0].path]
+        return pl.concat([asset_loads(scan_frames(path)).filter(pl.col("time") < end).collect() for path in paths])
+
+    def _bounds(self, days: list[date]) -> tuple[int, int]:
+        return day_bounds(days[0], self.site.time_zone)[0], day_bounds(days[-1], self.site.time_zone)[1]
+
+    def _pieces(self, first: int, last: int) -> dict[str, int]:
+        return {span.path: span.file for span in self.spans if span.first <= last and span.last >= first}
+
+    def _days_between(self, first: int, last: int) -> Iterator[date]:
+        start, end = (datetime.fromtimestamp(second, self.site.zone).date() for second in (first, last))
+        return (start + timedelta(number) for number in range((end - start).days + 1))

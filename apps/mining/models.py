@@ -1,0 +1,108 @@
+from django.db import models
+from django.utils import timezone
+
+from apps.sites.models import Site
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def published(self) -> "RunQuerySet":
+        return self.filter(finished__isnull=False)
+
+    def current(self) -> "Run | None":
+        """The run on show unless the address names another: the latest that is not for a chosen period."""
+        return self.published().filter(is_period=False).order_by("-id").first()
+
+
+class Run(models.Model):
+    class Trigger(models.TextChoices):
+        UPLOAD = "upload"
+        BROWSER = "browser"
+        COMMAND = "command"
+        SCHEDULE = "schedule"
+        API = "api"
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="runs")
+    trigger = models.CharField(max_length=10, choices=Trigger)
+    created = models.DateTimeField(default=timezone.now)
+    # Setting it publishes the run.
+    finished = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+    # What the admin should know of the result, such as why it has no rules.
+    note = models.TextField(blank=True)
+
+    min_support = models.CharField(max_length=40, blank=True)
+    automatic_support = models.BooleanField(default=False)
+    min_confidence = models.CharField(max_length=40)
+    max_length = models.PositiveSmallIntegerField()
+    is_period = models.BooleanField(default=False)
+    first_day = models.DateField(null=True)
+    last_day = models.DateField(null=True)
+
+    # What it pinned, in order: {"digest", "day" (ISO, or null for baskets), "sessions"}.
+    segments = models.JSONField(default=list)
+    session_count = models.BigIntegerField(default=0)
+    part_count = models.PositiveIntegerField(default=0)
+    parts_reused = models.PositiveIntegerField(default=0)
+    itemset_count = models.PositiveIntegerField(default=0)
+    rule_count = models.PositiveIntegerField(default=0)
+    # Significant and not redundant.
+    trusted_rule_count = models.PositiveIntegerField(default=0)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def digests(self) -> list[str]:
+        return [segment["digest"] for segment in self.segments]
+
+    @property
+    def group(self) -> str:
+        return f"run-{self.id}"
+
+    def path(self, name: str) -> str:
+        """A name in storage that is deleted with the run."""
+        return self.site.path("runs", str(self.id), name)
+
+
+class Rule(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="rules")
+    # Page names, sorted, each followed and the first preceded by a newline: "\n/a\n" finds one page exactly.
+    antecedent = models.TextField()
+    consequent = models.TextField()
+    length = models.PositiveSmallIntegerField()
+    count = models.BigIntegerField()
+    antecedent_count = models.BigIntegerField()
+    consequent_count = models.BigIntegerField()
+    significant = models.BooleanField()
+    redundant = models.BooleanField()
+
+    # The measures of the engine's catalogue; null where undefined.
+    support = models.FloatField(null=True)
+    confidence = models.FloatField(null=True)
+    lift = models.FloatField(null=True)
+    adjusted_lift = models.FloatField(null=True)
+    p_value = models.FloatField(null=True)
+    leverage = models.FloatField(null=True)
+    phi = models.FloatField(null=True)
+    odds_ratio = models.FloatField(null=True)
+    conviction = models.FloatField(null=True)
+    cosine = models.FloatField(null=True)
+    added_value = models.FloatField(null=True)
+    jaccard = models.FloatField(null=True)
+    fisher_p = models.FloatField(null=True)
+    implication_index = models.FloatField(null=True)
+    intensity = models.FloatField(null=True)
+    normal_intensity = models.FloatField(null=True)
+    inclusion = models.FloatField(null=True)
+    entropic_intensity = models.FloatField(null=True)
+    cohesion = models.FloatField(null=True)
+
+    @property
+    def antecedent_pages(self) -> list[str]:
+        return self.antecedent.split("\n")[1:-1]
+
+    @property
+    def consequent_pages(self) -> list[str]:
+        return self.consequent.split("\n")[1:-1]

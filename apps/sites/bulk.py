@@ -1,0 +1,29 @@
+from io import BytesIO
+
+import polars as pl
+from django.db import connection, models
+
+ROWS_PER_WRITE = 50_000
+
+
+def insert_frame(model: type[models.Model], frame: pl.DataFrame) -> None:
+    """Insert without making an object per row. The frame's columns are the table's, and no default applies."""
+    quote = connection.ops.quote_name
+    table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, frame.columns))})"
+    # PostgreSQL's text cannot hold NUL.
+    frame = frame.with_columns(pl.col(pl.String).str.replace_all("\0", "%00", literal=True))
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        for rows in frame.iter_slices(ROWS_PER_WRITE):
+            if connection.vendor == "postgresql":
+                cursor.copy_expert(f"COPY {table} FROM STDIN (FORMAT csv)", _as_csv(rows))
+            else:
+                marks = ", ".join("?" * frame.width)
+                connection.connection.executemany(f"INSERT INTO {table} VALUES ({marks})", rows.rows())
+
+
+def _as_csv(rows: pl.DataFrame) -> BytesIO:
+    buffer = BytesIO()
+    hexadecimal = (pl.lit("\\x") + pl.col(pl.Binary).bin.encode("hex")).name.keep()
+    rows.with_columns(hexadecimal).write_csv(buffer, include_header=False)
+    buffer.seek(0)
+    return buffer

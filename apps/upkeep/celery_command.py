@@ -1,0 +1,26 @@
+import os
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from django.db import connection
+
+from apps.jobs.broker import prepare_broker
+from apps.sites.command import ProductCommand
+from apps.upkeep.supervisor import end_with_supervisor
+from weblogmine.celery import app
+
+
+class CeleryCommand(ProductCommand):
+    celery_arguments: tuple[str, ...] = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
+
+    def handle(self, *, supervised: bool, **options: Any) -> None:
+        if supervised:
+            end_with_supervisor()
+        prepare_broker()
+        connection.close()
+        # Django's checks import every view, and a Polars query run before the fork would hang the children.
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        app.start(["--quiet", *self.celery_arguments, "--loglevel=WARNING"])

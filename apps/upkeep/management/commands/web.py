@@ -1,0 +1,29 @@
+import signal
+from argparse import ArgumentParser
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from apps.jobs.broker import prepare_broker
+from apps.sites.command import ProductCommand
+from apps.upkeep.webserver import greeting, open_server
+
+
+class Command(ProductCommand):
+    help = "Run the web app alone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="default 8000; 0 picks a free one")
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; default loopback")
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        prepare_broker()
+        server = open_server(host, port)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.default_int_handler)
+        with self.companions():
+            self.stdout.write(greeting(getattr(server, "effective_port", port)))
+            self.stdout.flush()
+            server.run()
+
+    def companions(self) -> AbstractContextManager[None]:
+        return nullcontext()

@@ -1,0 +1,6 @@
+from weblogmine.celery import app
+
+
+@app.task
+def tick() -> None:
+    pass

@@ -1,0 +1,36 @@
+import tempfile
+from typing import Any
+
+from django.conf import settings
+from waitress import create_server
+
+from apps.accounts.setup import setup_path
+from weblogmine.engine.errors import InputError
+from weblogmine.engine.logs.limits import MAX_FILE_BYTES
+from weblogmine.wsgi import application
+
+
+def open_server(host: str, port: int) -> Any:
+    # waitress spools request bodies to the default temporary folder.
+    tempfile.tempdir = settings.FILE_UPLOAD_TEMP_DIR
+    proxies: dict[str, Any] = {}
+    if settings.PROXY_COUNT:
+        proxies = {
+            "trusted_proxy": "*",
+            "trusted_proxy_count": settings.PROXY_COUNT,
+            "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+        }
+    try:
+        return create_server(
+            application, host=host, port=port, threads=8, max_request_body_size=MAX_FILE_BYTES + (1 << 20), **proxies
+        )
+    except (OSError, OverflowError, ValueError) as error:
+        raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+
+
+def greeting(port: int) -> str:
+    address = settings.PUBLIC_URL if settings.CSRF_TRUSTED_ORIGINS else f"http://127.0.0.1:{port}"
+    lines = [f"weblogmine is at {address}/ and keeps its data in {settings.DATA_DIR}"]
+    if path := setup_path():
+        lines.append(f"Create the admin account with this one-time link: {address}{path}")
+    return "\n".join(lines)

@@ -1,0 +1,3 @@
+from weblogmine.cli import main
+
+main()

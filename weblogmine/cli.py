@@ -1,0 +1,13 @@
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "weblogmine.settings")
+    try:
+        execute_from_command_line(["weblogmine", *sys.argv[1:]])
+    except ImproperlyConfigured as error:
+        sys.exit(f"weblogmine: {error}")
