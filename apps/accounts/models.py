@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.db import models
 
+from apps.accounts.credentials import new_secret
 from apps.sites.models import Site
 
 
@@ -16,3 +17,23 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["site", "user"], name="one_membership")]
+
+
+class Invitation(models.Model):
+    """Whoever opens its link first may join the site."""
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="invitations")
+    inviter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    email = models.EmailField()
+    role = models.CharField(max_length=10, choices=Membership.Role)
+    digest = models.CharField(max_length=64, unique=True)
+    expires = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+
+
+class FirstStart(models.Model):
+    """The one row that holds the link to create the admin. Deleting it is what uses the link up."""
+
+    secret = models.CharField(max_length=64, default=new_secret)
