@@ -1,5 +1,12 @@
 from dataclasses import dataclass
 
+# Query parameters with which common site software names a page.
+BUILT_IN_PARAMETERS = (
+    *("page", "p", "id", "page_id", "pageid", "paged", "post", "post_id", "article", "article_id", "title", "topic"),
+    *("cat", "category", "category_id", "product", "product_id", "products_id", "id_product", "id_category"),
+    *("route", "option", "view", "controller", "module", "main_page"),
+)
+
 
 @dataclass(frozen=True)
 class CleaningSettings:

@@ -7,8 +7,10 @@ MAX_TIMEOUT_MINUTES = 240
 
 # A day's sessions depend on no request further from it than this, apart from the memory of returning visitors.
 MARGIN_SECONDS = 22 * 3600
+# How far from a session its visitor's other requests still count as evidence about it.
+NEARBY_SECONDS = 3600
 # Activity that never pauses for this long is a machine's. With the longest timeout, it sets the margin.
-NONSTOP_SECONDS = MARGIN_SECONDS - MAX_TIMEOUT_MINUTES * 60
+NONSTOP_SECONDS = MARGIN_SECONDS - MAX_TIMEOUT_MINUTES * 60 - NEARBY_SECONDS
 # For this long after loading an asset, a visitor may have it cached.
 MEMORY_SECONDS = 30 * 86400
 
@@ -22,3 +24,4 @@ class SessionSettings:
     time_zone: str = "UTC"
     hosts: tuple[str, ...] = ()
     assets_logged: bool = False
+    agents_logged: bool = False

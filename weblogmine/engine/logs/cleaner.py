@@ -1,0 +1,222 @@
+"""From a log's records to requests: each line gets a fate, and the few that matter later get a row."""
+
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from weblogmine.engine.logs import names
+from weblogmine.engine.logs.clients import cookie_keys, describe_addresses, describe_agents
+from weblogmine.engine.logs.distinct import Memo
+from weblogmine.engine.logs.keys import stable_hashes
+from weblogmine.engine.logs.kinds import Target, target_kinds
+from weblogmine.engine.logs.masking import sample_line
+from weblogmine.engine.logs.reasons import PAGE_VIEWS, Reason
+from weblogmine.engine.logs.schema import REQUEST_SCHEMA, VERDICT_REASONS, Kind, Verdict
+from weblogmine.engine.logs.settings import CleaningSettings
+
+Rows = NDArray[np.int64]
+
+# A line's fate is its place in this list.
+FATES = [PAGE_VIEWS, *Reason]
+
+_TARGET_FATES = {
+    Target.PAGE: PAGE_VIEWS,
+    Target.INCLUDED_PAGE: PAGE_VIEWS,
+    Target.EXCLUDED_PAGE: Reason.EXCLUDED_PAGE,
+    Target.ASSET: Reason.ASSET,
+    Target.ICON: Reason.ASSET,
+    Target.DOWNLOAD: Reason.DOWNLOAD,
+    Target.FEED: Reason.FEED,
+    Target.API: Reason.API,
+    Target.ADMIN: Reason.ADMIN,
+    Target.ROBOTS_TXT: Reason.CRAWLER_FILE,
+    Target.CRAWLER_FILE: Reason.CRAWLER_FILE,
+    Target.PROBE: Reason.PROBE,
+}
+_FATE_OF_TARGET = np.array([FATES.index(_TARGET_FATES[target]) for target in Target], np.int8)
+_CONTENT_TYPES = {
+    Target.ASSET: r"^(?:image|font|audio|video)/|css|javascript|wasm",
+    Target.FEED: r"rss|atom",
+    Target.API: r"json|event-stream|grpc|protobuf|x-component|^(?:text|application)/xml",
+}
+_NOT_KEPT = -1
+
+
+class Cleaner:
+    """Remembers what it has worked out about the texts of one log."""
+
+    def __init__(self, settings: CleaningSettings, *, ignore_case: bool) -> None:
+        self.settings = settings
+        self.ignore_case = ignore_case
+        self.addresses = Memo(self._describe_addresses)
+        self.agents = Memo(partial(describe_agents, settings=settings))
+        self.clients = Memo(partial(describe_addresses, settings=settings))
+        self.cookies = Memo(partial(cookie_keys, settings=settings))
+        self.hosts = Memo(lambda hosts: pl.select(host=names.fold_host(pl.lit(hosts))))
+        self._pages = Memo(self._describe_pages)
+
+    def _describe_addresses(self, addresses: pl.Series) -> pl.DataFrame:
+        """Facts about targets and referrers. Most that differ do so only in parameters that mean nothing here."""
+        address = pl.col("address")
+        parts = addresses.to_frame("address").select(
+            host=names.host_of(address), path=names.path_of(address), query=names.query_of(address)
+        )
+        pages = self._pages.look_up(parts["path"] + ("?" + parts["query"]).fill_null(""))
+        located = parts["host"].is_not_null() | addresses.str.starts_with("/")
+        return pages.with_columns(parts["host"], referrer_key=pl.when(located).then("page_key"))
+
+    def _describe_pages(self, addresses: pl.Series) -> pl.DataFrame:
+        parts = addresses.str.splitn("?", 2).struct.unnest()
+        paths = names.tidy_paths(parts.to_series(0), ignore_case=self.ignore_case)
+        queries = parts.to_series(1)
+        pages = names.page_names(paths, queries, self.settings, ignore_case=self.ignore_case)
+        targets = target_kinds(paths, queries, pages, self.settings)
+        pages = pages.to_frame().select(page=names.grouped(pl.col("page"), self.settings.page_groups)).to_series()
+        return pl.DataFrame({"target": targets, "page": pages, "page_key": stable_hashes(pages)})
+
+
+class Chunk:
+    """A frame of records, cleaned. Arrays have an entry for each record."""
+
+    def __init__(self, records: pl.DataFrame, cleaner: Cleaner) -> None:
+        self._records = records
+        self._cleaner = cleaner
+        self._status = records["status"].fill_null(0).to_numpy()
+        self._target_rows = cleaner.addresses.rows(records["target"])
+        self._target_facts = cleaner.addresses.facts
+        self._agent_rows = cleaner.agents.rows(self._column("agent"))
+        self._client_rows = cleaner.clients.rows(records["client"])
+        self._referrer_rows = cleaner.addresses.rows(self._column("referrer"))
+
+    @cached_property
+    def fates(self) -> NDArray[np.int8]:
+        """Places in FATES."""
+        fates, status = _FATE_OF_TARGET[self._targets], self._status
+        pages = np.flatnonzero(fates == 0)
+        status = status[pages]
+        tests = {
+            Reason.METHOD: (self._records["method"] != "GET").fill_null(True).to_numpy()[pages],
+            Reason.PREFETCH: self._holds("purpose", "(?i)prefetch|prerender|preview")[pages],
+            PAGE_VIEWS: np.isin(status, (200, 203, 206, 304)),
+            Reason.ERROR: status >= 400,
+            Reason.REDIRECT: status >= 300,
+        }
+        fates[pages] = np.select(list(tests.values()), list(map(FATES.index, tests)), FATES.index(Reason.NO_CONTENT))
+        return fates
+
+    @cached_property
+    def verdicts(self) -> NDArray[np.int8]:
+        by_client = self._cleaner.clients.facts["verdict"].to_numpy()[self._client_rows]
+        if "agent" not in self._records.columns:
+            return by_client
+        return np.maximum(by_client, self._cleaner.agents.facts["verdict"].to_numpy()[self._agent_rows])
+
+    def requests(self) -> pl.DataFrame:
+        """The rows to store, in REQUEST_SCHEMA."""
+        kinds = self._kinds
+        loads = (kinds == Kind.ASSET) | (kinds == Kind.ICON)
+        rows = self._rows(np.flatnonzero((kinds != _NOT_KEPT) & ~loads))
+        is_page = pl.col("kind") <= Kind.MISS
+        pages = rows.with_columns(pl.when(is_page).then(pl.col("page", "agent")))
+        return pl.concat([pages.select(REQUEST_SCHEMA.names()), self._loads(np.flatnonzero(loads))], how="diagonal")
+
+    def sample_lines(self, rows: Rows) -> list[str]:
+        target = pl.lit(self._records["target"].gather(rows).cast(pl.String))
+        paths = names.tidy_paths(pl.select(names.path_of(target)).to_series(), ignore_case=False)
+        fields = self._rows(rows).with_columns(
+            self._records["method"].gather(rows), path=paths, query=names.query_of(target)
+        )
+        return fields.select(sample_line()).to_series().to_list()
+
+    def sample_views(self, limit: int) -> pl.DataFrame:
+        """Views by what may be people, evenly spread, with their client and target as logged."""
+        rows = np.flatnonzero((self.fates == 0) & ~self._excluded)
+        rows = rows[:: len(rows) // limit + 1]
+        return self._rows(rows).hstack(self._records.select("client", "target")[rows].cast(pl.String))
+
+    @cached_property
+    def _excluded(self) -> NDArray[np.bool_]:
+        return np.array([verdict in VERDICT_REASONS for verdict in Verdict])[self.verdicts]
+
+    @cached_property
+    def _targets(self) -> NDArray[np.int8]:
+        """What each address asks for, corrected by the type of the answer where that is logged."""
+        targets = self._target_facts["target"].to_numpy()[self._target_rows]
+        if "content_type" in self._records.columns:
+            answered = self._status == 200
+            for target, pattern in _CONTENT_TYPES.items():
+                targets[answered & (targets == Target.PAGE) & self._holds("content_type", pattern)] = target
+        return targets
+
+    @cached_property
+    def _kinds(self) -> NDArray[np.int8]:
+        targets, fates = self._targets, self.fates
+        tests = {
+            Kind.VIEW: fates == 0,
+            # Nothing more needs to be known of a client that is excluded anyway.
+            _NOT_KEPT: self._excluded,
+            Kind.MISS: (fates == FATES.index(Reason.REDIRECT)) | (fates == FATES.index(Reason.ERROR)),
+            Kind.ASSET: (targets == Target.ASSET) & (self._status < 400),
+            Kind.ICON: targets == Target.ICON,
+            Kind.ROBOTS_TXT: targets == Target.ROBOTS_TXT,
+            Kind.PROBE: (targets == Target.PROBE) | ((targets == Target.ADMIN) & np.isin(self._status, (404, 406))),
+        }
+        return np.select(list(tests.values()), list(map(np.int8, tests)), np.int8(_NOT_KEPT))
+
+    def _rows(self, rows: Rows) -> pl.DataFrame:
+        target = self._target_facts[self._target_rows[rows]]
+        referrer = self._cleaner.addresses.facts.select("host", "referrer_key")[self._referrer_rows[rows]]
+        logged_host = self._hosts(rows)
+        return self._identities(rows).with_columns(
+            target["page"],
+            target["page_key"],
+            referrer["referrer_key"],
+            verdict=self.verdicts[rows],
+            agent=self._cleaner.agents.facts["agent"].gather(self._agent_rows[rows]),
+            host=logged_host.fill_null(target["host"]),
+            host_claimed=logged_host.is_null() & target["host"].is_not_null(),
+            status=self._status[rows].astype(np.int16),
+            referrer_logged="referrer" in self._records.columns,
+            referrer_host=referrer["host"],
+        )
+
+    def _loads(self, rows: Rows) -> pl.DataFrame:
+        """Assets and icons, as one row for each visitor, minute, kind and referring host."""
+        loads = self._identities(rows).with_columns(pl.col("time") // 60 * 60, referrer=self._referrer_rows[rows])
+        # Most repeats are neighbours with the same referrer, and integers are cheap to compare.
+        loads = loads.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
+        loads = loads.with_columns(referrer_host=self._cleaner.addresses.facts["host"].gather(loads["referrer"]))
+        # A cache outlives a session cookie, so the device is remembered too.
+        devices = loads.drop_nulls("device").with_columns(visitor="device")
+        return pl.concat([loads, devices]).drop("device", "referrer").unique()
+
+    def _identities(self, rows: Rows) -> pl.DataFrame:
+        cleaner = self._cleaner
+        devices = pl.Series(
+            cleaner.clients.facts["key"].to_numpy()[self._client_rows[rows]]
+            ^ cleaner.agents.facts["key"].to_numpy()[self._agent_rows[rows]]
+        )
+        known = pl.DataFrame({"time": self._records["time"].gather(rows), "kind": self._kinds[rows]})
+        if not (cleaner.settings.session_cookie and "cookie" in self._records.columns):
+            return known.with_columns(visitor=devices, device=pl.lit(None, pl.Int64))
+        cookies = cleaner.cookies.look_up(self._records["cookie"].gather(rows))["key"]
+        return known.with_columns(
+            visitor=cookies.fill_null(devices), device=pl.when(cookies.is_not_null()).then(devices)
+        )
+
+    def _hosts(self, rows: Rows) -> pl.Series:
+        if "host" not in self._records.columns:
+            return pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+        return self._cleaner.hosts.look_up(self._records["host"].gather(rows))["host"]
+
+    def _column(self, name: str) -> pl.Series:
+        if name in self._records.columns:
+            return self._records[name]
+        return pl.repeat("", self._records.height, eager=True)
+
+    def _holds(self, name: str, pattern: str) -> NDArray[np.bool_]:
+        if name not in self._records.columns:
+            return np.zeros(self._records.height, bool)
+        return self._records[name].cast(pl.String).str.contains(pattern).fill_null(False).to_numpy()

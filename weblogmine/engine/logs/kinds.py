@@ -1,0 +1,147 @@
+"""What an address asks for: a page, or one of the many things that are not."""
+
+from enum import IntEnum
+
+import polars as pl
+
+from weblogmine.engine.logs.names import matches
+from weblogmine.engine.logs.settings import CleaningSettings
+
+
+class Target(IntEnum):
+    PAGE = 0
+    INCLUDED_PAGE = 1
+    EXCLUDED_PAGE = 2
+    ASSET = 3
+    ICON = 4
+    DOWNLOAD = 5
+    FEED = 6
+    API = 7
+    ADMIN = 8
+    ROBOTS_TXT = 9
+    CRAWLER_FILE = 10
+    PROBE = 11
+
+
+def _words(text: str) -> str:
+    return "(?:" + "|".join(text.split()) + ")"
+
+
+def _ending(extensions: str) -> str:
+    return rf"\.{_words(extensions)}$"
+
+
+def _at_root(names: str) -> str:
+    """A first segment, perhaps after a language or a front controller."""
+    return rf"^(?:/index\.php|/[a-z]{{2}}(?:-[a-z]{{2}})?)?/{_words(names)}(?:/|$)"
+
+
+def _anywhere(names: str) -> str:
+    return rf"/{_words(names)}(?:/|$)"
+
+
+def _last(names: str) -> str:
+    return rf"/{_words(names)}/?$"
+
+
+def _parameter(pairs: str) -> str:
+    return rf"(?:^|&){_words(pairs)}(?:[=&]|$)"
+
+
+_SCRIPT = r"(?:\.(?:php|aspx?|jsp|do|action|cgi|html?))?"
+_SIGNING_IN = f"(?:log|sign)[-_]?(?:in|out|on|off){_SCRIPT}"
+
+# Lower-case paths. The first kind that fits holds.
+_PATHS = {
+    Target.ROBOTS_TXT: [r"^/robots\.txt$"],
+    Target.PROBE: [
+        r"/\.(?:env|git|svn|hg|aws|ssh|ds_store|htaccess|htpasswd|vscode|idea|docker|npmrc|bash_history)\b",
+        r"/etc/passwd|/win\.ini|/wp-config\.|/vendor/phpunit/|<script|\$\{jndi:|%00",
+        _last(r"xmlrpc\.php wlwmanifest\.xml phpinfo\.php eval-stdin\.php web\.config hnap1"),
+        r"^/(?:boaform|gponform)/|/wp-content/uploads/.*\.php$",
+        _ending("bak swp"),
+    ],
+    Target.ICON: [r"/(?:favicon|apple-touch-icon)[^/]*\.(?:ico|png|svg|gif)$"],
+    Target.CRAWLER_FILE: [
+        r"^/\.well-known/|sitemap[^/]*\.(?:xml|xsl|txt)(?:\.gz)?$",
+        r"^/(?:ads|app-ads|humans|security|llms|llms-full)\.txt$|^/google[0-9a-f]{16}\.html$",
+        _last(r"apple-app-site-association (?:browserconfig|crossdomain|opensearch)\.xml"),
+    ],
+    Target.ASSET: [
+        _ending("css m?js map wasm webmanifest htc swf class xsl"),
+        _ending("png jpe?g jfif gif webp avif heic jxl svgz? ico cur bmp tiff? xbm"),
+        _ending("woff2? ttf otf eot"),
+        _ending("mp[34] m4[asv] mpe?g webm og[gav] opus wav flac aac avi mov wmv flv m3u8 mpd ts vtt"),
+        _last(r"manifest\.json (?:web|script)resource\.axd load\.php css\.php"),
+        _at_root("_next/image _next/static _nuxt _astro _ipx _image _vercel bundles cdn-cgi/image"),
+    ],
+    Target.FEED: [
+        _ending("rss atom rdf ics"),
+        _last(r"feed rss2? atom (?:feed|rss2?|atom|index)\.xml (?:feed|rss2?|atom)\.(?:php|aspx?|json)"),
+        r"^/feeds/|/feed/(?:rss2?|atom|rdf)/?$",
+    ],
+    Target.API: [
+        _at_root(r"api rest/v\d+ jsonapi _api _next _matrix cdn-cgi actuator livewire _blazor ws cable ocs"),
+        _at_root(r"healthz readyz livez _health health[-_]?check ping heartbeat server-status nginx_status"),
+        _anywhere(r"wp-json wc-api socket\.io sockjs sockjs-node signalr autodiscover remote\.php"),
+        r"^/(?:ajax|xhr|graphql)(?:/|$)|^/[^/]+/api/v\d+/|^/(?:poll|beacon|csp-report)$",
+        _last(r"[\w-]*ajax[\w-]*\.(?:php|aspx) (?:api|cron|wp-cron|matomo|piwik)\.php trackback oembed"),
+        r"^/20\d\d/.+/embed/?$|/wp-(?:content|includes)/.*\.php$|/notifications?/(?:count|unread|poll)$",
+        _ending("json xml ashx asmx axd svc"),
+    ],
+    Target.ADMIN: [
+        _anywhere(r"wp-admin wp-(?:login|signup|activate|register|comments-post|trackback)\.php phpmyadmin"),
+        _at_root(rf"admin{_SCRIPT} administrator adminer\.php ghost typo3 umbraco cpanel manager/html"),
+        _at_root(f"{_SIGNING_IN} oauth2? oidc saml2? sso auth signin-oidc"),
+        _at_root(f"(?:users?|accounts?|my-account|customer/account|identity/account|members?)/{_SIGNING_IN}"),
+        _last(r"(?:log|sign)[-_]?(?:in|out|on|off)\.(?:php|aspx?|jsp|do|action|cgi) special:userlog(?:in|out)"),
+        # These carry a secret in the path.
+        _anywhere("password[-_/]reset reset[-_]password (?:users?|accounts?)/reset"),
+    ],
+    Target.DOWNLOAD: [_ending("zip gz tgz bz2 xz zst 7z rar tar exe msi dmg pkg deb rpm apk iso jar whl gem bin sql")],
+}
+
+# Lower-case queries that turn a page's address into something else.
+_QUERIES = {
+    Target.PROBE: [
+        r"\.\.(?:/|%2f)\.\.(?:/|%2f)|(?:<|%3c)script|union(?:\+|%20)+(?:all(?:\+|%20)+)?select|\$(?:\{|%7b)jndi",
+        _parameter("xdebug_session_start allow_url_include"),
+    ],
+    Target.FEED: [_parameter("feed=(?:rss2?|atom|rdf|comments-rss2) (?:format|flav)=(?:feed|rss|rss20|atom)")],
+    Target.API: [_parameter("rest_route wc-ajax wc-api ajax doing_wp_cron relatedposts format=json _wrapper_format")],
+    Target.ADMIN: [_parameter("preview=true preview_id customize_changeset_uuid elementor-preview")],
+}
+
+# Articles about Node.js or a picture, and API documentation, only look like assets and calls.
+_LOOKALIKE = (
+    r"^/wiki/[^/]+$|/(?:tags?|topics?|category)/[^/]+\.js$|^(?:/[a-z-]{2,5})?/(?:api|ajax|graphql|auth)/.*\.html?$"
+)
+
+
+def target_kinds(paths: pl.Series, queries: pl.Series, pages: pl.Series, settings: CleaningSettings) -> pl.Series:
+    """A `Target` for each tidy path, with its query and its page's name."""
+    path, query, page = pl.col("path"), pl.col("query"), pl.col("page")
+    by_path = _first_fit(path, _PATHS)
+    lookalike = by_path.is_in([Target.ASSET, Target.API, Target.ADMIN]) & path.str.contains(_LOOKALIKE)
+    lookalike &= ~path.str.contains(r"/special:|\.php$")
+    kind = pl.coalesce(
+        pl.when(matches(page, settings.included_pages)).then(Target.INCLUDED_PAGE.value),
+        pl.when(~lookalike).then(by_path),
+        _first_fit(query, _QUERIES),
+        pl.when(matches(page, settings.excluded_pages)).then(Target.EXCLUDED_PAGE.value),
+        Target.PAGE.value,
+    )
+    rows = pl.DataFrame({"path": paths.str.to_lowercase(), "query": queries.str.to_lowercase(), "page": pages})
+    return rows.lazy().select(target=kind.cast(pl.Int8)).collect().to_series()
+
+
+def _first_fit(text: pl.Expr, patterns: dict[Target, list[str]]) -> pl.Expr:
+    return pl.coalesce(
+        pl.when(text.str.contains("(?-u)" + _ascii_classes("|".join(parts)))).then(kind.value)
+        for kind, parts in patterns.items()
+    )
+
+
+def _ascii_classes(pattern: str) -> str:
+    """Unicode \\w and \\d take milliseconds to compile, but a wildcard must still match whole characters."""
+    return pattern.replace("[^/]", "(?u:[^/])").replace("/.*", "/(?u:.*)").replace("/.+", "/(?u:.+)")

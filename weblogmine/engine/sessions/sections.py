@@ -1,0 +1,21 @@
+"""The sections of a site, read from its pages' addresses."""
+
+import polars as pl
+
+MAX_DEPTH = 4
+# A section with more than this share of the pages says too little, and is split into its folders.
+CROWDED_SHARE = 0.6
+
+
+def sections_of(names: pl.Series) -> pl.Series:
+    """Each page's section, such as /shop/. Pages in no folder are in /."""
+    paths = names.str.extract(r"^([^?]*)")
+    sections = _folders(paths, 1)
+    for depth in range(2, MAX_DEPTH + 1):
+        crowded = sections.to_frame("section").select(pl.len().over("section") > CROWDED_SHARE * len(names))
+        sections = _folders(paths, depth).zip_with(crowded.to_series(), sections)
+    return sections.alias("section")
+
+
+def _folders(paths: pl.Series, depth: int) -> pl.Series:
+    return paths.str.extract(f"^([^/]*/(?:[^/]+/){{0,{depth}}})").fill_null("/")
