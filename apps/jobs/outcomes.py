@@ -52,7 +52,8 @@ def _stop(job: Job, row: JobQuerySet, state: str, error: str) -> None:
     _tell_owner(job, error)
     if not job.definition.essential:
         return
-    for later in Job.objects.filter(site=job.site_id, group=job.group, state=Job.State.QUEUED, stage__gt=job.stage):
+    waiting = Job.objects.filter(site=job.site_id, group=job.group, state=Job.State.QUEUED, stage__gt=job.stage)
+    for later in waiting.select_for_update().order_by("id"):
         Job.objects.filter(id=later.id).update(state=Job.State.CANCELLED, error=error, finished=now, stopped_by=job)
         _tell_owner(later, error)
 

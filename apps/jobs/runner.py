@@ -10,6 +10,8 @@ from apps.jobs.lease import LeaseLostError, beating, claim, held, mark_done
 from apps.jobs.models import Job
 from apps.jobs.outcomes import fail, requeue
 from apps.jobs.queue import dispatch
+from apps.sites.models import Site
+from apps.sites.storage import delete_folder
 from weblogmine.engine.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -24,6 +26,9 @@ def run_job(job_id: int) -> None:
     if job := claim(job_id, site_id):
         with beating(job):
             _attempt(job)
+        if not Site.objects.filter(id=site_id).exists():
+            # Deleted while the job ran, which may have stored more since.
+            delete_folder(job.site.folder)
     dispatch(site_id)
 
 

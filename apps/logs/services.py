@@ -70,13 +70,13 @@ def _printable(name: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in PurePath(name).name)[-255:] or "log"
 
 
-def delete_file(file: LogFile) -> None:
+def delete_file(file: LogFile, *, mine: bool = True) -> None:
     """The results become what they would be had it never been added."""
     site = file.site
     with transaction.atomic():
         lock_site(site.id)
         file.delete()
-        queue_sessions(site, mine=True)
+        queue_sessions(site, mine=mine)
     if file.original:
         default_storage.delete(file.original)
 

@@ -22,6 +22,8 @@ def prepare_database() -> None:
         executor = MigrationExecutor(connection)
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
-        if connection.vendor == "sqlite":
-            connection.cursor().execute("PRAGMA journal_mode=WAL")
+        # The advisory lock covers other machines, and lasts until the connection closes.
+        first = "PRAGMA journal_mode=WAL" if connection.vendor == "sqlite" else "SELECT pg_advisory_lock(1)"
+        connection.cursor().execute(first)
         call_command("migrate", verbosity=0, interactive=False)
+        connection.close()

@@ -1,6 +1,4 @@
-from itertools import count
-
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils.text import slugify
 
 from apps.sites.models import Site
@@ -13,15 +11,13 @@ def create_site(*, name: str, time_zone: str = "UTC") -> Site:
     if not 0 < len(name) <= 200 or not name.isprintable():
         raise InputError("A site's name must be 1 to 200 printable characters.")
     stem = ".".join(filter(None, map(slugify, name.split("."))))[:80] or "site"
-    for number in count(1):
-        slug = stem if number == 1 else f"{stem}-{number}"
-        try:
-            with transaction.atomic():
-                return Site.objects.create(name=name, slug=slug, time_zone=time_zone)
-        except IntegrityError:
-            if number == 1000:
-                raise
-    raise AssertionError("unreachable")
+    slug, number = stem, 1
+    while True:
+        site, created = Site.objects.get_or_create(slug=slug, defaults={"name": name, "time_zone": time_zone})
+        if created:
+            return site
+        number += 1
+        slug = f"{stem}-{number}"
 
 
 def find_site(name: str) -> Site | None:
@@ -45,6 +41,8 @@ def lock_site(site_id: int) -> Site | None:
 
 
 def delete_site(site: Site) -> None:
+    # Running jobs lock their own row before the site's, so taking them together could deadlock.
+    site.jobs.all().delete()
     with transaction.atomic():
         lock_site(site.id)
         site.delete()

@@ -1,6 +1,7 @@
+from apps.upkeep import schedule
 from weblogmine.celery import app
 
 
 @app.task
 def tick() -> None:
-    pass
+    schedule.tick()

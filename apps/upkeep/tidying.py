@@ -1,5 +1,6 @@
 """The job that removes old runs, and stored files that nothing refers to any more."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
@@ -10,13 +11,17 @@ from apps.logs.models import Piece
 from apps.logs.segments import segment_path
 from apps.sites.models import Site
 from apps.sites.storage import delete_folder, names_in
+from apps.upkeep.watching import drop_continued_files
 
+UPLOAD_GRACE = timedelta(days=2)
 JOB_HISTORY = timedelta(days=14)
 
 
 def tidy(job: Job) -> None:
     site = job.site
     _forget_old_runs(site)
+    drop_continued_files(site)
+    _remove_unused_originals(site)
     _remove_unused_pieces(site)
     _remove_unused_segments(site)
     site.jobs.filter(finished__lt=timezone.now() - JOB_HISTORY).delete()
@@ -34,6 +39,13 @@ def _forget_old_runs(site: Site) -> None:
             site.jobs.filter(group=run.group).delete()
             run.delete()
             delete_folder(folder)
+
+
+def _remove_unused_originals(site: Site) -> None:
+    """Left by a process that died between storing an upload and recording it."""
+    unused = set(names_in(site.path("originals"))) - set(site.files.values_list("original", flat=True))
+    with suppress(FileNotFoundError):
+        _remove([name for name in unused if default_storage.get_modified_time(name) < timezone.now() - UPLOAD_GRACE])
 
 
 def _remove_unused_pieces(site: Site) -> None:
