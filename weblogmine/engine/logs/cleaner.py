@@ -7,7 +7,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from weblogmine.engine.logs import names
-from weblogmine.engine.logs.clients import cookie_keys, describe_addresses, describe_agents
 from weblogmine.engine.logs.distinct import Memo
 from weblogmine.engine.logs.keys import stable_hashes
 from weblogmine.engine.logs.kinds import Target, target_kinds
@@ -15,6 +14,7 @@ from weblogmine.engine.logs.masking import sample_line
 from weblogmine.engine.logs.reasons import PAGE_VIEWS, Reason
 from weblogmine.engine.logs.schema import REQUEST_SCHEMA, VERDICT_REASONS, Kind, Verdict
 from weblogmine.engine.logs.settings import CleaningSettings
+from weblogmine.engine.logs.visitors import cookie_keys, describe_addresses, describe_agents
 
 Rows = NDArray[np.int64]
 
@@ -65,7 +65,8 @@ class Cleaner:
         )
         pages = self._pages.look_up(parts["path"] + ("?" + parts["query"]).fill_null(""))
         located = parts["host"].is_not_null() | addresses.str.starts_with("/")
-        return pages.with_columns(parts["host"], referrer_key=pl.when(located).then("page_key"))
+        well_known = parts["host"].str.contains(names.WELL_KNOWN_SOURCES).fill_null(False)
+        return pages.with_columns(parts["host"], well_known=well_known, referrer_key=pl.when(located).then("page_key"))
 
     def _describe_pages(self, addresses: pl.Series) -> pl.DataFrame:
         parts = addresses.str.splitn("?", 2).struct.unnest()
@@ -187,7 +188,9 @@ class Chunk:
         loads = self._identities(rows).with_columns(pl.col("time") // 60 * 60, referrer=self._referrer_rows[rows])
         # Most repeats are neighbours with the same referrer, and integers are cheap to compare.
         loads = loads.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
-        loads = loads.with_columns(referrer_host=self._cleaner.addresses.facts["host"].gather(loads["referrer"]))
+        referrers = self._cleaner.addresses.facts.select("well_known", referrer_host="host")[loads["referrer"]]
+        # An image shown in a search engine's results is no sign of a browser on this site.
+        loads = loads.with_columns(referrers["referrer_host"]).filter(~referrers["well_known"])
         # A cache outlives a session cookie, so the device is remembered too.
         devices = loads.drop_nulls("device").with_columns(visitor="device")
         return pl.concat([loads, devices]).drop("device", "referrer").unique()

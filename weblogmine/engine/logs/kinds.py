@@ -57,7 +57,7 @@ _PATHS = {
     Target.PROBE: [
         r"/\.(?:env|git|svn|hg|aws|ssh|ds_store|htaccess|htpasswd|vscode|idea|docker|npmrc|bash_history)\b",
         r"/etc/passwd|/win\.ini|/wp-config\.|/vendor/phpunit/|<script|\$\{jndi:|%00",
-        _last(r"xmlrpc\.php wlwmanifest\.xml phpinfo\.php eval-stdin\.php web\.config hnap1"),
+        _last(r"xmlrpc\.php wlwmanifest\.xml phpinfo\.php eval-stdin\.php web\.config hnap1 th1s_1s_a_4o4\.html"),
         r"^/(?:boaform|gponform)/|/wp-content/uploads/.*\.php$",
         _ending("bak swp"),
     ],

@@ -8,10 +8,17 @@ from urllib.parse import unquote_to_bytes
 
 import polars as pl
 
+from weblogmine.engine.logs.keys import stable_hashes
 from weblogmine.engine.logs.settings import BUILT_IN_PARAMETERS, CleaningSettings
 
 MAX_NAME_LENGTH = 500
 MAX_HOST_LENGTH = 253
+
+# Search engines, social sites and mail, which send real people to front pages.
+WELL_KNOWN_SOURCES = (
+    r"^(?:[a-z]+\.)*(?:google|bing|duckduckgo|yahoo|baidu|ecosia|brave|naver|facebook|instagram|linkedin|reddit|youtube"
+    r"|twitter|chatgpt|live)\.(?:com?\.)?[a-z]{2,3}$|^(?:t\.co|x\.com)$|^com\.google\."
+)
 
 _ORIGIN = r"^[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*"
 _SESSION_ID = r"(?i)(?:;|%3b)(?:jsessionid|phpsessid|sessionid|sid)(?:=|%3d)[^/]*|/\((?:[a-z]\([\w-]+\))+\)"
@@ -23,6 +30,10 @@ _FORUM_PARAMETERS = ("t", "f")
 _PATH_DELIMITER = re.compile(r"%(2F|3F|23|25)", re.IGNORECASE)
 _VALUE_DELIMITER = re.compile(r"%(26|23|25)", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\udc80-\udcff]")
+
+
+def front_page_key() -> int:
+    return stable_hashes(pl.Series(["/"]))[0]
 
 
 def host_of(address: pl.Expr) -> pl.Expr:

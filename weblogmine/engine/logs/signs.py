@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from weblogmine.engine.logs.clients import in_networks
 from weblogmine.engine.logs.names import kept_parameters, query_of, split_parameters
 from weblogmine.engine.logs.settings import CleaningSettings
+from weblogmine.engine.logs.visitors import in_networks
 
 MAX_SUGGESTIONS = 12
 

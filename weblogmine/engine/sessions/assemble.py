@@ -12,7 +12,7 @@ _MISS_COLUMNS = [name for name in SESSION_SCHEMA if name.startswith("miss_")]
 
 
 def assemble(views: pl.DataFrame, misses: pl.DataFrame, *, max_steps: int | None = None) -> pl.DataFrame:
-    """SESSION_SCHEMA plus `file` and `fate`, in order. Views and misses have a `session`, and views are sorted by it."""
+    """SESSION_SCHEMA plus `file` and `fate`, in order. Views, sorted by it, and misses have a `session`."""
     session = pl.col("session")
     opens = session.ne_missing(session.shift())
     views = views.with_columns(opens=opens, start=pl.when(opens).then("time").forward_fill())

@@ -48,6 +48,7 @@ def cut_days(
     if (pages["kind"] == Kind.VIEW).any():
         timeline = Timeline(pages["visitor"])
         pages = pages.drop("host", "host_claimed", "referrer_host", "referrer_key")
+        pages = pages.with_columns(pl.col("referrer_logged") & settings.referrers_logged)
         views, duplicates = distinct_views(timeline.place(pages.filter(_KIND == Kind.VIEW)))
         misses = timeline.place(pages.filter(_KIND == Kind.MISS))
         views = _judged(views, _evidence(timeline, requests, earlier_assets, misses), settings)

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from weblogmine.engine.logs.names import WELL_KNOWN_SOURCES, front_page_key
 from weblogmine.engine.logs.reasons import PAGE_VIEWS, Reason
 from weblogmine.engine.logs.schema import VERDICT_REASONS, Verdict
-from weblogmine.engine.sessions.schema import OUTSIDE_REFERRER
+from weblogmine.engine.sessions.schema import NO_REFERRER
 from weblogmine.engine.sessions.settings import MARGIN_SECONDS, MEMORY_SECONDS, NEARBY_SECONDS, SessionSettings
 from weblogmine.engine.sessions.timeline import count_between
 
@@ -43,7 +44,9 @@ class Evidence:
 def judge(views: pl.DataFrame, evidence: Evidence, settings: SessionSettings) -> pl.Series:
     """The FATE of each spell. `views` are in order, with their `spell`, and `nonstop` and `further_range` marks."""
     verdict, count = pl.col("verdict"), pl.col("views")
-    loaded, browser, linked = pl.col("loaded"), pl.col("browser"), pl.col("clicked") | pl.col("referred")
+    loaded, browser = pl.col("loaded"), pl.col("browser")
+    # Scripts send one outside referrer with every request.
+    linked = ~pl.col("forged") & (pl.col("clicked") | (pl.col("referred") & (pl.col("arrivals") <= 1)))
     unproven = ~loaded & ~pl.col("clicked")
     rules = [
         *((verdict == known, reason) for known, reason in VERDICT_REASONS.items()),
@@ -54,7 +57,7 @@ def judge(views: pl.DataFrame, evidence: Evidence, settings: SessionSettings) ->
         (~loaded & (pl.col("not_found") >= pl.max_horizontal(MIN_NOT_FOUND, 2 * count)), Reason.ROBOT_PROBING),
         (pl.col("anyone_too_fast") | (count > MAX_VIEWS), Reason.ROBOT_RATE),
         (~browser & pl.col("unproven_too_fast"), Reason.ROBOT_RATE),
-        (~browser & ~linked & pl.col("referrer_logged") & pl.col("bare_too_fast"), Reason.ROBOT_RATE),
+        (~browser & ~pl.col("clicked") & pl.col("referrer_logged") & pl.col("bare_too_fast"), Reason.ROBOT_RATE),
         ((verdict == Verdict.ODD_AGENT) & unproven & settings.agents_logged, Reason.ROBOT_NO_BROWSER),
         (~browser & _needs_assets(linked) & settings.assets_logged, Reason.ROBOT_NO_ASSETS),
     ]
@@ -88,6 +91,7 @@ def _facts(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
         return np.bincount(_bursts(moments[counted], spells[counted], *rate), minlength=len(starts)) > 0
 
     loaded = near(evidence.assets, _ASSET_SLACK, _ASSET_SLACK) > 0
+    arrivals = _arrivals(views)
     return pl.DataFrame(
         {
             "views": np.bincount(spells[counted], minlength=len(starts)),
@@ -96,7 +100,9 @@ def _facts(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
             "referrer_logged": ever(views["referrer_logged"]),
             "cookie": ever(views["device"].is_not_null()),
             "revalidated": ever(views["status"] == 304),
-            "referred": ever(views["referrer"] == OUTSIDE_REFERRER),
+            "forged": arrivals["forged"].gather(starts),
+            "referred": arrivals["credible"].gather(starts),
+            "arrivals": np.add.reduceat(arrivals["outside"].to_numpy() & counted, starts, dtype=np.int64),
             "clicked": np.bincount(_clicks(views.filter(~loaded[spells])), minlength=len(starts)) > 0,
             "loaded": loaded,
             # A spell may begin up to the margin before the day that is being cut.
@@ -109,6 +115,18 @@ def _facts(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
             "unproven_too_fast": reaches(UNPROVEN_TOO_FAST),
             "bare_too_fast": reaches(BARE_TOO_FAST),
         }
+    )
+
+
+def _arrivals(views: pl.DataFrame) -> pl.DataFrame:
+    """Whether each view's referrer is of a kind that scripts make up, or else `credible`."""
+    source, referrer, front_page = pl.col("source"), pl.col("referrer"), front_page_key()
+    # Referrer spam asks for the front page in another site's name; comment spam claims to have come from it.
+    spam = source.is_not_null() & (pl.col("page_key") == front_page) & ~source.str.contains(WELL_KNOWN_SOURCES)
+    return views.select(
+        outside=source.is_not_null(),
+        forged=(referrer == front_page) | (referrer == pl.col("page_key")),
+        credible=(referrer != NO_REFERRER) & ~spam,
     )
 
 

@@ -25,3 +25,4 @@ class SessionSettings:
     hosts: tuple[str, ...] = ()
     assets_logged: bool = False
     agents_logged: bool = False
+    referrers_logged: bool = True

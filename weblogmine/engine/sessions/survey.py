@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from weblogmine.engine.logs.keys import stable_hashes
+from weblogmine.engine.logs.names import WELL_KNOWN_SOURCES, front_page_key
 from weblogmine.engine.logs.schema import VERDICT_REASONS, Kind, Verdict
 from weblogmine.engine.sessions.days import days_of
 
@@ -30,6 +30,7 @@ class Guesses:
     hosts: tuple[str, ...] = ()
     assets_logged: bool = False
     agents_logged: bool = False
+    referrers_logged: bool = False
     other_hosts: dict[str, int] = field(default_factory=dict)
 
 
@@ -63,6 +64,7 @@ def guess(surveys: Iterable[dict[str, Any]]) -> Guesses:
         hosts=hosts,
         assets_logged=total(f"loading_{sure}") > MIN_SHARE_LOADING_ASSETS * total(sure),
         agents_logged=total("browsers") * 5 > total("visitors"),
+        referrers_logged=totals["naming"].total() * 50 > total("visitors"),
         other_hosts={host: views for host, views in _ranked(totals["views"]) if host and host not in hosts},
     )
 
@@ -96,7 +98,7 @@ def _clicks(views: pl.LazyFrame) -> pl.LazyFrame:
         seen=pl.col("time").min(), seen_from=pl.col("referrer_host").min()
     )
     # Search engines give only their front page, which looks like the site's own to one who also arrived there.
-    front_page = pl.col("referrer_key") == stable_hashes(pl.Series(["/"]))[0]
+    front_page = pl.col("referrer_key") == front_page_key()
     return (
         views.filter(pl.col("referrer_key") != pl.col("page_key"))
         .join(seen, on=[*_VISITOR, "host", "referrer_key"])
@@ -137,7 +139,7 @@ def _own_referrers(totals: dict[str, Counter[str]], logged: list[str]) -> list[s
     naming: Counter[str] = Counter()
     for key, count in totals["proving"].items():
         host, referrer = key.split(" ")
-        if host in logged and not totals["all_visitors"][referrer]:
+        if host in logged and not totals["all_visitors"][referrer] and not re.search(WELL_KNOWN_SOURCES, referrer):
             proving[referrer] += count
             naming[referrer] += totals["naming"][key]
     least = max(proving.values(), default=0) / 200
