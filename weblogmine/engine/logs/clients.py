@@ -1,131 +1,39 @@
-"""What an agent and an address say about who is asking."""
+"""Finds the visitor's address among ports, proxies and forwarded-for lists."""
 
-import re
-import socket
-from collections.abc import Sequence
-from functools import cache
-from ipaddress import IPv4Network, IPv6Network, ip_network
-
-import numpy as np
 import polars as pl
 
-from weblogmine.engine.logs.keys import stable_hashes
-from weblogmine.engine.logs.masking import mask_agents
-from weblogmine.engine.logs.schema import Verdict
-from weblogmine.engine.logs.settings import CleaningSettings
+from weblogmine.engine.logs.columns import on_distinct, where
 
-MAX_AGENT_LENGTH = 400
+IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
+ADDRESS = rf"(?:{IPV4}|[0-9a-fA-F]{{0,4}}:[0-9a-fA-F]{{0,4}}:[0-9a-fA-F:.]*)"
+ADDRESS_LIST = rf"(?:unknown, ?)*{ADDRESS}(?:, ?(?:{ADDRESS}|unknown))*"
 
-# Words that people's phones, browsers and apps share with robots.
-_HARMLESS = r"(?i-u)cubot|sogou(?:mobilebrowser|mse|search)|\bviber/|panasonic|viewsonic|\bfluid/|\bsonic/\d"
-_ROBOT_WORDS = (
-    r"(?i-u)bot\b|bot[/_-]|crawl|spider|scrap(?:er|ing)|fetcher|monitor|uptime|scanner|checker|validator|headless"
-    r"|https?://|\bwww\.|\w@[\w-]+\.[a-z]|^(?:java|php|ruby|perl|python|node|dart|go-http|wordpress|kube-probe)\b"
-    r"|^mozilla/\d\.\d(?: \(compatible;? ?\))?$"
+# RFC 1918, loopback, link-local, CGNAT and ULA. Python's is_private also takes in the documentation ranges.
+INTERNAL = (
+    r"^(?:10\.|172\.(?:1[6-9]|2[0-9]|3[01])\.|192\.168\.|127\.|169\.254\.|100\.(?:6[4-9]|[7-9][0-9]|1[01][0-9]|12[0-7])\."
+    r"|[0:]+:0*1$|fe[89ab][0-9a-f]:|f[cd][0-9a-f]{2}:)"
 )
-_BROWSER = r"^(?:Mozilla/\d\.\d+ ?[(\[]|Opera/|Lynx/|E?Links|w3m/|Dillo/|NetSurf/|UCWEB|Nokia|BlackBerry|SAMSUNG)"
-_IPV4_IN_IPV6 = bytes(10) + b"\xff\xff"
 
 
-def describe_agents(agents: pl.Series, settings: CleaningSettings) -> pl.DataFrame:
-    """For each distinct agent: its `key`, `verdict` and the `agent` text to store."""
-    agent = pl.col("agent")
-    pieces, pattern = _robot_list()
-    telling = agent.str.replace_all(_HARMLESS, "")
-    robot = telling.str.contains_any(pieces) | telling.str.contains(pattern) | telling.str.contains(_ROBOT_WORDS)
-    verdict = pl.coalesce(
-        *(pl.when(_holds_any(agent, entries)).then(verdict.value) for verdict, entries in _overrules(settings)),
-        pl.when(robot).then(Verdict.ROBOT_AGENT.value),
-        pl.when(agent.str.contains(_BROWSER)).then(Verdict.BROWSER.value),
-        Verdict.ODD_AGENT.value,
-    )
-    # IIS writes a space as a plus, and one browser must be one visitor in every server's log.
-    keys = stable_hashes("agent " + agents.str.replace_all("+", " ", literal=True), settings.visitor_key)
-    return (
-        pl.LazyFrame({"agent": agents, "key": keys})
-        .select(
-            "key",
-            verdict=verdict.cast(pl.Int8),
-            agent=pl.when(agent != "").then(mask_agents(agent.str.slice(0, MAX_AGENT_LENGTH))),
-        )
-        .collect()
-    )
+def resolve_clients(peers: pl.Series, forwarded: pl.Series | None = None) -> pl.Series:
+    """The first forwarded address that is not internal, else the first forwarded one, else the peer. Null if none."""
+    clients = on_distinct(peers, _peers)
+    if forwarded is None or forwarded.null_count() == len(forwarded):
+        return clients
+    return on_distinct(forwarded, _first_outside).fill_null(clients)
 
 
-def describe_addresses(clients: pl.Series, settings: CleaningSettings) -> pl.DataFrame:
-    """For each distinct address or host name: its `key` and `verdict`."""
-    clients = clients.str.to_lowercase()
-    ipv6 = clients.str.contains(":", literal=True).arg_true()
-    if len(ipv6):
-        clients = clients.scatter(ipv6, [_one_spelling(client) for client in clients.gather(ipv6).to_list()])
-    verdicts = np.full(len(clients), Verdict.BROWSER, np.int8)
-    for verdict, entries in reversed(_overrules(settings)):
-        if networks := [network for entry in entries if (network := as_network(entry))]:
-            verdicts[in_networks(clients, networks)] = verdict
-    return pl.DataFrame({"key": stable_hashes(clients, settings.visitor_key), "verdict": verdicts})
+def _peers(texts: pl.Series) -> pl.Series:
+    return where(texts, ~texts.str.contains(r"^[0-9][0-9.]*$"), _unusual_peers)
 
 
-def cookie_keys(cookies: pl.Series, settings: CleaningSettings) -> pl.DataFrame:
-    """For each distinct Cookie header, the `key` of its session cookie, or null. A bare value is taken as it is."""
-    named = cookies.str.extract(rf'(?:^|[;,][ +]*|%20){pl.escape_regex(settings.session_cookie)}="?([^;,"\s]+)')
-    values = named.fill_null(cookies.str.extract(r"^([^=;\s]+=*)$"))
-    keys = stable_hashes("cookie " + values.fill_null(""), settings.visitor_key)
-    return pl.select(key=pl.when(values.is_not_null()).then(keys))
+def _unusual_peers(texts: pl.Series) -> pl.Series:
+    first = texts.str.to_lowercase().str.extract(r"^[ \[]*(?:::ffff:)?([^ ,%\]]+)")
+    first = first.str.replace(r"^([^:]+):[0-9]+$", "${1}").replace("-", None)
+    return _first_outside(texts).fill_null(first) if texts.str.contains("[ ,]").any() else first
 
 
-def as_network(entry: str) -> IPv4Network | IPv6Network | None:
-    try:
-        return ip_network(entry, strict=False)
-    except ValueError:
-        return None
-
-
-def in_networks(clients: pl.Series, networks: Sequence[IPv4Network | IPv6Network]) -> np.ndarray:
-    packed = np.array([_packed(client) for client in clients.to_list()], dtype="S16")
-    inside = np.zeros(len(clients), bool)
-    for network in networks:
-        inside |= (packed >= _packed(str(network[0]))) & (packed <= _packed(str(network[-1])))
-    return inside
-
-
-def _overrules(settings: CleaningSettings) -> list[tuple[Verdict, tuple[str, ...]]]:
-    """Strongest first."""
-    return [
-        (Verdict.STAFF, settings.staff),
-        (Verdict.PERSON, settings.always_people),
-        (Verdict.ROBOT_LISTED, settings.always_robots),
-    ]
-
-
-def _holds_any(agent: pl.Expr, entries: Sequence[str]) -> pl.Expr:
-    pieces = [entry for entry in entries if entry and not as_network(entry)]
-    return mask_agents(agent).str.contains_any(pieces, ascii_case_insensitive=True) if pieces else pl.lit(False)
-
-
-@cache
-def _robot_list() -> tuple[list[str], str]:
-    """The maintained list as plain pieces and one pattern, since a pattern of it all is slow to compile."""
-    from crawleruseragents import CRAWLER_USER_AGENTS_DATA
-
-    pieces, patterns = [], []
-    for robot in CRAWLER_USER_AGENTS_DATA:
-        if re.fullmatch(r"(?:[^\\\[\](){}^$*+?|]|\\\W)*", robot["pattern"]):
-            pieces.append(robot["pattern"].replace("\\", ""))
-        else:
-            patterns.append(robot["pattern"])
-    return pieces, "|".join(patterns)
-
-
-def _packed(client: str) -> bytes:
-    """Sixteen bytes that sort as addresses do; none for a host name."""
-    try:
-        if ":" in client:
-            return socket.inet_pton(socket.AF_INET6, client)
-        return _IPV4_IN_IPV6 + socket.inet_pton(socket.AF_INET, client)
-    except (OSError, ValueError):
-        return b""
-
-
-def _one_spelling(client: str) -> str:
-    packed = _packed(client)
-    return socket.inet_ntop(socket.AF_INET6, packed).removeprefix("::ffff:") if packed else client
+def _first_outside(lists: pl.Series) -> pl.Series:
+    addresses = lists.str.to_lowercase().str.replace_all(r"%(?:25)?20|::ffff:", " ").str.extract_all(ADDRESS)
+    outside = addresses.list.filter(~pl.element().str.contains(INTERNAL))
+    return outside.list.first().fill_null(addresses.list.first())

@@ -1,0 +1,176 @@
+"""Reading speed of each log format, as a share of combined's. The same requests are written in every format."""
+
+import argparse
+import io
+import json
+import random
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from weblogmine.engine.logs.reader import read_log
+from weblogmine.engine.logs.records import Records
+
+HOST = "www.example.com"
+BROWSER = (
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    when: datetime
+    client: str
+    port: int
+    path: str
+    status: int
+    size: int
+    referrer: str
+    agent: str
+
+    @property
+    def clock(self) -> str:
+        return f"{self.when:%d/%b/%Y:%H:%M:%S}"
+
+    @property
+    def iso(self) -> str:
+        return f"{self.when:%Y-%m-%dT%H:%M:%S.%f}Z"
+
+    @property
+    def line(self) -> str:
+        return f"GET {self.path} HTTP/1.1"
+
+    @property
+    def url(self) -> str:
+        return f"https://{HOST}:443{self.path}"
+
+
+def requests(count: int) -> Iterator[Request]:
+    """Visits of 16 requests, a quarter of them for one of 5,000 pages."""
+    rng = random.Random(1)
+    for number in range(count):
+        if number % 16 == 0:
+            client, agent = (
+                ".".join(str(rng.randrange(11, 99)) for _ in range(4)),
+                BROWSER.format(rng.randrange(99, 140)),
+            )
+        if number % 4 == 0:
+            page = f"/articles/how-to-number-{rng.randrange(5000)}"
+        path = page if number % 4 == 0 else f"/static/assets/file-{rng.randrange(300)}.css"
+        when = datetime(2026, 3, 10, tzinfo=UTC) + timedelta(seconds=number * 0.3001)
+        port, size = rng.randrange(1024, 65536), rng.randrange(200, 90_000)
+        yield Request(when, client, port, path, rng.choice([200] * 9 + [304]), size, f"https://{HOST}{page}", agent)
+
+
+def common(r: Request) -> str:
+    return f'{r.client} - - [{r.clock} +0000] "{r.line}" {r.status} {r.size}'
+
+
+def combined(r: Request) -> str:
+    return f'{common(r)} "{r.referrer}" "{r.agent}"'
+
+
+def elb(r: Request) -> str:
+    return (
+        f"{r.iso} app/site/50dc6c49 {r.client}:{r.port} 10.0.0.1:80 0.000 0.002 0.000 {r.status} {r.status} 34 {r.size} "
+        f'"GET {r.url} HTTP/1.1" "{r.agent}" ECDHE-RSA-AES128-GCM-SHA256 TLSv1.2'
+    )
+
+
+def compact(**fields: object) -> str:
+    return json.dumps(fields, separators=(",", ":"))
+
+
+def caddy(r: Request) -> str:
+    headers = {"User-Agent": [r.agent], "Accept": ["*/*"], "Referer": [r.referrer], "Accept-Encoding": ["gzip, br"]}
+    peer = {"remote_ip": r.client, "remote_port": str(r.port), "client_ip": r.client}
+    request = {**peer, "proto": "HTTP/2.0", "method": "GET", "host": HOST, "uri": r.path, "headers": headers}
+    return compact(
+        level="info", ts=r.when.timestamp(), logger="http.log.access", msg="handled request", request=request,
+        duration=0.002, size=r.size, status=r.status, resp_headers={"Server": ["Caddy"], "Content-Type": ["text/html"]},
+    )  # fmt: skip
+
+
+def google_cloud(r: Request) -> str:
+    request = {"requestMethod": "GET", "requestUrl": r.url, "status": r.status, "responseSize": str(r.size)}
+    request |= {"userAgent": r.agent, "remoteIp": r.client, "referer": r.referrer, "latency": "0.002s"}
+    return compact(httpRequest=request, resource={"type": "http_load_balancer"}, timestamp=r.iso, severity="INFO")
+
+
+# fmt: off
+WRITERS: dict[str, Callable[[Request], str]] = {
+    "combined": combined,
+    "common": common,
+    "vhost": lambda r: f"{HOST}:443 {combined(r)}",
+    "forwarded-for": lambda r: f'{combined(r)} "{r.client}, 10.0.0.2"',
+    "ingress-nginx": lambda r: f"{combined(r)} 402 0.004 [site-80] [] 10.1.0.8:80 {r.size} 0.004 200 {r.port:032x}",
+    "traefik": lambda r: f'{combined(r)} {r.port} "web@docker" "http://172.18.0.3:80" 4ms',
+    "iis": lambda r: f"{r.when:%F %T} 10.0.0.1 GET {r.path} - 443 - {r.client} {r.agent.replace(' ', '+')} "
+        f"{r.referrer} {r.status} 0 0 15",
+    "cloudfront": lambda r: f"{r.when:%F}\t{r.when:%T}\tAMS1-C1\t{r.size}\t{r.client}\tGET\td1.cloudfront.net\t{r.path}\t"
+        f"{r.status}\t{r.referrer}\t{r.agent.replace(' ', '%20')}\t-\t-\tHit\t{r.port:056x}\t{HOST}",
+    "alb": lambda r: f'h2 {elb(r)} arn:aws:elasticloadbalancing:eu-west-1:0:targetgroup/site/73e2 "Root=1" "{HOST}" "-"',
+    "elb": elb,
+    "s3": lambda r: f'{7:064x} site [{r.clock} +0000] {r.client} - {r.port:016X} WEBSITE.GET.OBJECT {r.path[1:]} '
+        f'"{r.line}" {r.status} - {r.size} {r.size} 7 6 "{r.referrer}" "{r.agent}" - {r.port:076x} - - - {HOST} -',
+    "haproxy": lambda r: f"{r.when:%b %d %T} lb1 haproxy[90]: {r.client}:{r.port} [{r.clock}.{r.port % 1000:03}] www~ "
+        f'app/web1 0/0/1/4/5 {r.status} {r.size} - - ---- 1/1/0/0/0 0/0 "{r.line}"',
+    "envoy": lambda r: f'[{r.iso}] "{r.line}" {r.status} - 0 {r.size} 5 4 "{r.client}" "{r.agent}" "{r.port:036x}" '
+        f'"{HOST}" "10.0.0.1:80"',
+    "caddy": caddy,
+    "traefik-json": lambda r: compact(ClientAddr=f"{r.client}:{r.port}", ClientHost=r.client, DownstreamStatus=r.status,
+        RequestHost=HOST, RequestMethod="GET", RequestPath=r.path, StartUTC=r.iso, level="info", msg="",
+        request_Referer=r.referrer, **{"request_User-Agent": r.agent}),
+    "cloudflare": lambda r: compact(ClientIP=r.client, ClientRequestHost=HOST, ClientRequestMethod="GET",
+        ClientRequestURI=r.path, ClientRequestReferer=r.referrer, ClientRequestUserAgent=r.agent,
+        EdgeResponseStatus=r.status, EdgeStartTimestamp=int(r.when.timestamp() * 1e9)),
+    "google-cloud": google_cloud,
+    "nginx-json": lambda r: compact(time_local=f"{r.clock} +0000", remote_addr=r.client, request=r.line,
+        status=str(r.status), body_bytes_sent=str(r.size), http_referer=r.referrer, http_user_agent=r.agent),
+    "syslog": lambda r: f"{r.when:%b %d %T} web1 nginx[812]: {combined(r)}",
+    "docker": lambda r: compact(log=combined(r) + "\n", stream="stdout", time=r.iso),
+    "compose": lambda r: f"web-1  | {combined(r)}",
+    "kubernetes": lambda r: f"{r.iso} stdout F {combined(r)}",
+    "pasted": lambda r: f'{r.iso[:19]}+00:00|{r.client}|{r.status}|{r.line}|{r.referrer}|{r.agent}',
+}
+HEADERS = {
+    "iis": "#Fields: date time s-ip cs-method cs-uri-stem cs-uri-query s-port cs-username c-ip cs(User-Agent) "
+        "cs(Referer) sc-status sc-substatus sc-win32-status time-taken\n",
+    "cloudfront": "#Fields: date time x-edge-location sc-bytes c-ip cs-method cs(Host) cs-uri-stem sc-status "
+        "cs(Referer) cs(User-Agent) cs-uri-query cs(Cookie) x-edge-result-type x-edge-request-id x-host-header\n",
+}
+# fmt: on
+PASTED = "$time_iso8601|$remote_addr|$status|$request|$http_referer|$http_user_agent"
+
+
+def write(name: str, sample: list[Request]) -> bytes:
+    return (HEADERS.get(name, "") + "".join(WRITERS[name](request) + "\n" for request in sample)).encode()
+
+
+def cpu_seconds(name: str, log: bytes, lines: int) -> float:
+    start = time.process_time()
+    read = read_log(io.BytesIO(log), server_format=PASTED if name == "pasted" else "")
+    rows = sum(records.frame.height for records in read if isinstance(records, Records))
+    if rows != lines:
+        raise SystemExit(f"{name}: read {rows} of {lines} lines")
+    return time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=200_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("formats", nargs="*", default=list(WRITERS))
+    options = parser.parse_args()
+    sample = list(requests(options.lines))
+    speeds = {}
+    print(f"{'format':15}{'MB/CPU-s':>10}{'of combined':>13}")
+    for name in dict.fromkeys(["combined", *options.formats]):
+        log = write(name, sample)
+        speeds[name] = len(log) / min(cpu_seconds(name, log, len(sample)) for _ in range(options.repeats))
+        print(f"{name:15}{speeds[name] / 1e6:10.0f}{speeds[name] / speeds['combined']:13.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""The keys that each maker's JSON log uses. The last entry takes any other object."""
+
+from weblogmine.engine.logs.formats.json_lines import JsonLines
+
+CADDY = JsonLines(
+    "caddy",
+    '"http.log.access',
+    {
+        "time": "ts > time timestamp",
+        "client": "client_ip > remote_ip remote_addr",
+        "forwarded": "X-Forwarded-For",
+        "method": "method",
+        "target": "uri",
+        "status": "status",
+        "host": "host",
+        "referrer": "Referer",
+        "agent": "User-Agent",
+        "cookie": "Cookie",
+        "purpose": "Sec-Purpose Purpose X-Moz",
+        "content_type": "Content-Type",
+    },
+    implied=("referrer", "agent"),
+)
+TRAEFIK = JsonLines(
+    "traefik-json",
+    '"DownstreamStatus"',
+    {
+        "time": "StartUTC > StartLocal time",
+        "client": "ClientHost > ClientAddr",
+        "forwarded": "request_X-Forwarded-For",
+        "method": "RequestMethod",
+        "target": "RequestPath",
+        "status": "DownstreamStatus",
+        "host": "RequestHost",
+        "referrer": "request_Referer",
+        "agent": "request_User-Agent",
+        "cookie": "request_Cookie",
+        "purpose": "request_Sec-Purpose request_Purpose",
+        "content_type": "downstream_Content-Type",
+    },
+)
+CLOUDFLARE = JsonLines(
+    "cloudflare",
+    '"ClientRequest',
+    {
+        "time": "EdgeStartTimestamp > EdgeEndTimestamp",
+        "client": "ClientIP",
+        "method": "ClientRequestMethod",
+        "target": "ClientRequestURI > ClientRequestPath",
+        "status": "EdgeResponseStatus > OriginResponseStatus",
+        "host": "ClientRequestHost",
+        "referrer": "ClientRequestReferer",
+        "agent": "ClientRequestUserAgent",
+        "purpose": "sec-purpose",
+        "content_type": "EdgeResponseContentType",
+    },
+)
+GOOGLE_CLOUD = JsonLines(
+    "google-cloud",
+    '"requestUrl"',
+    {
+        "time": "timestamp > time receiveTimestamp",
+        "client": "remoteIp",
+        "method": "requestMethod",
+        "target": "requestUrl",
+        "status": "status",
+        "referrer": "referer",
+        "agent": "userAgent",
+    },
+    implied=("referrer", "agent"),
+)
+ANY_JSON = JsonLines(
+    "json",
+    "{",
+    {
+        "time": "time_local time_iso8601 msec start_time > time timestamp @timestamp ts datetime date_time date",
+        "client": "remote_addr remote_ip client_ip remoteAddr remoteAddress remoteIP remoteIp clientIP clientIp clientip"
+        " c-ip > remote_address remote_host remoteHost client_addr downstream_remote_address client.ip source.ip"
+        " > ip client remote",
+        "forwarded": "http_x_forwarded_for x_forwarded_for x-forwarded-for X-Forwarded-For forwarded_for x_forward_for"
+        " xff xForwardedFor forwardedFor http_cf_connecting_ip http_x_real_ip",
+        "request": "request request_line http_request",
+        "method": "request_method method http_method requestMethod httpMethod verb cs-method http.request.method",
+        "target": "request_uri requestUri request_url x-envoy-origin-path > uri url path request_path request"
+        " cs-uri-stem url.original url.path",
+        "query": "args query_string query request_query cs-uri-query url.query",
+        "status": "status status_code statusCode response_code response_status http_status httpStatus sc-status"
+        " > code response http.response.status_code",
+        "host": "http_host vhost request_host authority :authority x-host-header > host server_name url.domain",
+        "referrer": "http_referer http_referrer referer referrer Referer http.request.referrer",
+        "agent": "http_user_agent user_agent userAgent useragent user-agent User-Agent > agent ua user_agent.original",
+        "cookie": "http_cookie cookie",
+        "purpose": "http_sec_purpose http_purpose sec_purpose sec-purpose",
+        "content_type": "sent_http_content_type response_content_type sc-content-type",
+    },
+)

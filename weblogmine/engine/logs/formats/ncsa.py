@@ -1,0 +1,78 @@
+"""Common and combined logs, as Apache, nginx, ingress-nginx, Traefik, lighttpd and many others write them."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from weblogmine.engine.logs.clients import ADDRESS, ADDRESS_LIST, IPV4
+from weblogmine.engine.logs.columns import keep, on_distinct
+from weblogmine.engine.logs.formats.template import Template
+
+_NAME = r"[0-9.-]*[A-Za-z_*~][^ ,:]*"
+_HOST = rf"(?:{_NAME}(?::[0-9]+)?|(?:{IPV4}|\[[0-9a-f:]+\]):[0-9]+)"
+_PEERS = rf"(?:{ADDRESS_LIST}|{IPV4}:[0-9]+)"
+# What may stand before the time. The first that fits is taken.
+_BEFORE_TIME = (
+    r"(?<client>[^ ,]+) - [^ ]+",
+    rf"(?<host>{_HOST}) (?<client>{_PEERS})(?: .*)?",
+    rf"(?<client>(?:{ADDRESS_LIST}|-) \(?(?:{ADDRESS_LIST}|-)\)?) - [^ ]+",
+    rf"(?<client>{ADDRESS}) (?<host>{_NAME}\.[A-Za-z]+(?::[0-9]+)?)(?: -)? [^ ]+",
+    rf"(?<host>{_HOST}) (?<client>{_NAME}|-) - [^ ]+",
+    r"(?<client>[^ ,]+(?:, ?[^ ,]+)*)(?: - .+| [^ ]+ [^ ]+| -)?",
+)
+# Fields after the usual ones, known by their shape or label: name -> (hint, pattern).
+_EXTRAS = {
+    "forwarded": (
+        r'(?:^ |[="])[0-9a-fA-F:u]+[.:n]',
+        rf'(?:^ | "|(?i:xff|forwarded(?:[_-]?for)?|fwd(?:[_-]?for)?|real[_-]?ip|connecting[_-]ip)="?)'
+        rf'({ADDRESS_LIST})(?:"| |$)',
+    ),
+    "host": ("host=", r' (?:v|http_)?host="?([^ "]+)'),
+    "cookie": ('"[^ "=]+=', r'(?: |cookies?=)"([^ "=?/]+=[^"]*)"'),
+    "purpose": ("prefetch|preview", r'[ "=]((?:prefetch|preview)(?:;[^ "]*)?)(?:"| |$)'),
+}
+_SECOND_REQUEST = r'[A-Z] [^ "]+ HTTP/[0-9.]+" [0-9]{3} '
+
+
+def _derive(found: pl.DataFrame) -> pl.DataFrame:
+    who = on_distinct(found["who"], _who)
+    found = keep(found.hstack(who), who["client"].is_not_null())
+    return _extras(found) if (found["extra"] != "").any() else found
+
+
+def _who(texts: pl.Series) -> pl.DataFrame:
+    rest = texts.str.strip_chars_end().to_frame("who").with_row_index()
+    answers = []
+    for pattern in _BEFORE_TIME:
+        tried = rest.hstack(rest["who"].str.extract_groups(f"^{pattern}$").struct.unnest())
+        answers.append(tried.filter(tried["client"].is_not_null()))
+        rest = rest.filter(tried["client"].is_null())
+        if rest.is_empty():
+            break
+    return pl.concat([*answers, rest], how="diagonal").sort("index").drop("index", "who")
+
+
+def _extras(found: pl.DataFrame) -> pl.DataFrame:
+    # A half-written line runs on into the next one.
+    found = keep(found, ~found["extra"].str.contains(_SECOND_REQUEST))
+    for name, (hint, pattern) in _EXTRAS.items():
+        likely = found["extra"].str.contains(hint)
+        if likely.any():
+            value = on_distinct(found["extra"].set(~likely, None), lambda extra: extra.str.extract(pattern))  # noqa: B023
+            found = found.with_columns((found[name].fill_null(value) if name in found else value).alias(name))
+    return found
+
+
+def _derive_common(found: pl.DataFrame) -> pl.DataFrame:
+    # With an odd number of quotes it is a combined line that was cut short.
+    return _derive(keep(found, found["extra"].str.count_matches('"', literal=True) % 2 == 0))
+
+
+_REQUEST = r'(?<who>[^\[]+)\[(?<time>[^\]]+)\] +"(?<request>.*)" +(?<status>[0-9]{3}|-)'
+_AGENT = r'"(?<agent>.*)"(?<extra>.*)'
+
+COMBINED = Template("combined", rf'{_REQUEST} .*"(?<referrer>.*)" {_AGENT}', (r'\] +"', '" "'), _derive)
+FORWARDED_FIRST = replace(COMBINED, pattern=rf'"(?<forwarded>.*)"{COMBINED.pattern}', hints=('^"',))
+# Traefik 1 leaves an empty referrer unquoted.
+TRAEFIK_1 = Template("combined", rf"{_REQUEST} [0-9]+ (?<referrer>-) {_AGENT}", ('" [0-9]{3} [0-9]+ - "',), _derive)
+COMMON = Template("common", rf"{_REQUEST}(?: +[0-9-]+|$)(?<extra>.*)", (r'\] +"',), _derive_common)
