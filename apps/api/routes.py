@@ -2,6 +2,7 @@ from django.http import Http404
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
+from apps.api import files
 from apps.api.auth import READ
 from apps.api.errors import answer
 
@@ -15,3 +16,5 @@ api = NinjaAPI(
 )
 for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, answer)
+
+api.add_router("", files.router)
