@@ -7,9 +7,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from weblogmine.engine.logs import names
-from weblogmine.engine.logs.distinct import Memo
+from weblogmine.engine.logs.distinct import Memo, distinct_rows
 from weblogmine.engine.logs.keys import stable_hashes
-from weblogmine.engine.logs.kinds import Target, target_kinds
+from weblogmine.engine.logs.kinds import Target, target_kinds, telling_pattern
 from weblogmine.engine.logs.masking import sample_line
 from weblogmine.engine.logs.reasons import PAGE_VIEWS, Reason
 from weblogmine.engine.logs.schema import REQUEST_SCHEMA, VERDICT_REASONS, Kind, Verdict
@@ -54,19 +54,19 @@ class Cleaner:
         self.agents = Memo(partial(describe_agents, settings=settings))
         self.clients = Memo(partial(describe_addresses, settings=settings))
         self.cookies = Memo(partial(cookie_keys, settings=settings))
-        self.hosts = Memo(lambda hosts: pl.select(host=names.fold_host(pl.lit(hosts))))
+        self.hosts = Memo(_describe_hosts)
         self._pages = Memo(self._describe_pages)
 
     def _describe_addresses(self, addresses: pl.Series) -> pl.DataFrame:
         """Facts about targets and referrers. Most that differ do so only in parameters that mean nothing here."""
-        address = pl.col("address")
-        parts = addresses.to_frame("address").select(
-            host=names.host_of(address), path=names.path_of(address), query=names.query_of(address)
+        host, path, query = names.split_addresses(addresses)
+        telling = query.str.contains(names.naming_pattern(names.kept_parameters(self.settings)))
+        telling |= query.str.contains(telling_pattern())
+        pages = self._pages.look_up(
+            path + pl.select(pl.when(telling).then("?" + query).otherwise(pl.lit(""))).to_series()
         )
-        pages = self._pages.look_up(parts["path"] + ("?" + parts["query"]).fill_null(""))
-        located = parts["host"].is_not_null() | addresses.str.starts_with("/")
-        well_known = parts["host"].str.contains(names.WELL_KNOWN_SOURCES).fill_null(False)
-        return pages.with_columns(parts["host"], well_known=well_known, referrer_key=pl.when(located).then("page_key"))
+        located = pl.col("host").is_not_null() | addresses.str.starts_with("/")
+        return pages.hstack(self.hosts.look_up(host)).with_columns(referrer_key=pl.when(located).then("page_key"))
 
     def _describe_pages(self, addresses: pl.Series) -> pl.DataFrame:
         parts = addresses.str.splitn("?", 2).struct.unnest()
@@ -76,6 +76,11 @@ class Cleaner:
         targets = target_kinds(paths, queries, pages, self.settings)
         pages = pages.to_frame().select(page=names.grouped(pl.col("page"), self.settings.page_groups)).to_series()
         return pl.DataFrame({"target": targets, "page": pages, "page_key": stable_hashes(pages)})
+
+
+def _describe_hosts(hosts: pl.Series) -> pl.DataFrame:
+    folded = pl.select(host=names.fold_host(pl.lit(hosts)))
+    return folded.with_columns(well_known=pl.col("host").str.contains(names.WELL_KNOWN_SOURCES).fill_null(False))
 
 
 class Chunk:
@@ -124,11 +129,9 @@ class Chunk:
         return pl.concat([pages.select(REQUEST_SCHEMA.names()), self._loads(np.flatnonzero(loads))], how="diagonal")
 
     def sample_lines(self, rows: Rows) -> list[str]:
-        target = pl.lit(self._records["target"].gather(rows).cast(pl.String))
-        paths = names.tidy_paths(pl.select(names.path_of(target)).to_series(), ignore_case=False)
-        fields = self._rows(rows).with_columns(
-            self._records["method"].gather(rows), path=paths, query=names.query_of(target)
-        )
+        _, paths, queries = names.split_addresses(self._records["target"].gather(rows).cast(pl.String))
+        paths = names.tidy_paths(paths, ignore_case=False)
+        fields = self._rows(rows).with_columns(self._records["method"].gather(rows), path=paths, query=queries)
         return fields.select(sample_line()).to_series().to_list()
 
     def sample_views(self, limit: int) -> pl.DataFrame:
@@ -185,15 +188,13 @@ class Chunk:
 
     def _loads(self, rows: Rows) -> pl.DataFrame:
         """Assets and icons, as one row for each visitor, minute, kind and referring host."""
-        loads = self._identities(rows).with_columns(pl.col("time") // 60 * 60, referrer=self._referrer_rows[rows])
-        # Most repeats are neighbours with the same referrer, and integers are cheap to compare.
-        loads = loads.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
-        referrers = self._cleaner.addresses.facts.select("well_known", referrer_host="host")[loads["referrer"]]
+        referrers = self._cleaner.addresses.facts.select("well_known", referrer_host="host")[self._referrer_rows[rows]]
+        loads = self._identities(rows).with_columns(pl.col("time") // 60 * 60, referrers["referrer_host"])
         # An image shown in a search engine's results is no sign of a browser on this site.
-        loads = loads.with_columns(referrers["referrer_host"]).filter(~referrers["well_known"])
+        loads = loads.filter(~referrers["well_known"])
         # A cache outlives a session cookie, so the device is remembered too.
         devices = loads.drop_nulls("device").with_columns(visitor="device")
-        return pl.concat([loads, devices]).drop("device", "referrer").unique()
+        return distinct_rows(pl.concat([loads, devices]).drop("device"))
 
     def _identities(self, rows: Rows) -> pl.DataFrame:
         cleaner = self._cleaner

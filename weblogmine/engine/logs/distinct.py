@@ -20,35 +20,41 @@ class Memo:
         """For each text, its row of `facts`. Good until the next call."""
         if self.facts.height > MAX_REMEMBERED:
             self._forget()
-        texts = texts.cast(pl.String).fill_null("")
-        # Polars keeps the codes of a set of categories only while some series uses them.
-        self._coded = texts.cast(self._categories)
-        codes = self._coded.to_physical().to_numpy()
-        missing = int(codes.max(initial=0)) + 1 - len(self._row_of_code)
-        self._row_of_code = np.pad(self._row_of_code, (0, max(missing, 0)), constant_values=-1)
-        unknown = np.flatnonzero(self._row_of_code[codes] < 0)
-        if len(unknown) or not self.facts.width:
-            self._learn(texts, codes, unknown)
-        return self._row_of_code[codes]
+        hashes, inverse = np.unique(texts.hash().to_numpy(), return_inverse=True)
+        places = self._hashes.searchsorted(hashes)
+        new = np.flatnonzero(self._hashes[places] != hashes)
+        if len(new) or not self.facts.width:
+            examples = np.empty(len(hashes), np.int64)
+            examples[inverse] = np.arange(len(texts))
+            self._hashes = np.insert(self._hashes, places[new], hashes[new])
+            self._rows = np.insert(self._rows, places[new], self.facts.height + np.arange(len(new)))
+            self._learn(texts.gather(examples[new]))
+            places = self._hashes.searchsorted(hashes)
+        return self._rows[places][inverse]
 
     def look_up(self, texts: pl.Series) -> pl.DataFrame:
         rows = self.rows(texts)
         return self.facts[rows]
 
-    def _learn(self, texts: pl.Series, codes: NDArray[np.uint32], unknown: NDArray[np.int64]) -> None:
-        example = np.full(len(self._row_of_code), -1)
-        example[codes[unknown]] = unknown
-        new = np.flatnonzero(example >= 0)
-        self._row_of_code[new] = self.facts.height + np.arange(len(new))
-        facts = self._describe(compact(texts.gather(example[new])))
+    def _learn(self, texts: pl.Series) -> None:
+        # Adding to the texts copies them, so that they do not keep alive the whole chunk they were sliced from.
+        facts = self._describe(texts.cast(pl.String).fill_null("") + "")
         self.facts = pl.concat([self.facts, facts], rechunk=True) if self.facts.width else facts
 
     def _forget(self) -> None:
         self.facts = pl.DataFrame()
-        self._categories = pl.Categorical(pl.Categories.random())
-        self._row_of_code = np.empty(0, np.int64)
+        # Sorted, and ending in a value above all others so that every search lands on an entry.
+        self._hashes = np.array([np.iinfo(np.uint64).max], np.uint64)
+        self._rows = np.zeros(1, np.int64)
 
 
-def compact(texts: pl.Series) -> pl.Series:
-    """A copy that does not keep alive the whole chunk of log from which the texts were sliced."""
-    return texts + ""
+def row_hash(*columns: str) -> pl.Expr:
+    """One integer that stands for several columns, and is far quicker to group by. Not for storing."""
+    mixed = pl.col(columns[0]).hash()
+    for column in columns[1:]:
+        mixed = mixed.hash() ^ pl.col(column).hash(1)
+    return mixed
+
+
+def distinct_rows(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    return rows.filter(row_hash(*columns or rows.columns).is_first_distinct())

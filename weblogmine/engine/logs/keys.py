@@ -8,5 +8,9 @@ import polars as pl
 
 def stable_hashes(texts: pl.Series, key: bytes = b"") -> pl.Series:
     """One Int64 for each text. It costs a call per row, so pass distinct values."""
-    digests = b"".join([blake2b(text.encode(), digest_size=8, key=key).digest() for text in texts.to_list()])
-    return pl.Series(texts.name, np.frombuffer(digests, dtype="<i8"))
+    fresh, digests = blake2b(digest_size=8, key=key).copy, []
+    for text in texts.cast(pl.Binary).to_list():
+        state = fresh()
+        state.update(text)
+        digests.append(state.digest())
+    return pl.Series(texts.name, np.frombuffer(b"".join(digests), dtype="<i8"))

@@ -135,6 +135,11 @@ def target_kinds(paths: pl.Series, queries: pl.Series, pages: pl.Series, setting
     return rows.lazy().select(target=kind.cast(pl.Int8)).collect().to_series()
 
 
+def telling_pattern() -> str:
+    """Finds the queries that change what an address asks for."""
+    return "(?i)" + "|".join(part for parts in _QUERIES.values() for part in parts)
+
+
 def _first_fit(text: pl.Expr, patterns: dict[Target, list[str]]) -> pl.Expr:
     return pl.coalesce(
         pl.when(text.str.contains("(?-u)" + _ascii_classes("|".join(parts)))).then(kind.value)

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 import polars as pl
 
+from weblogmine.engine.logs.columns import where
 from weblogmine.engine.logs.keys import stable_hashes
 from weblogmine.engine.logs.settings import BUILT_IN_PARAMETERS, CleaningSettings
 
@@ -20,7 +21,6 @@ WELL_KNOWN_SOURCES = (
     r"|twitter|chatgpt|live)\.(?:com?\.)?[a-z]{2,3}$|^(?:t\.co|x\.com)$|^com\.google\."
 )
 
-_ORIGIN = r"^[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*"
 _SESSION_ID = r"(?i)(?:;|%3b)(?:jsessionid|phpsessid|sessionid|sid)(?:=|%3d)[^/]*|/\((?:[a-z]\([\w-]+\))+\)"
 _INDEX_FILE = r"(?i)/(?:index\.(?:s?html?|php|aspx?|jsp|cfm)|default\.(?:html?|aspx?))/?$"
 # Forum software names its pages with letters that elsewhere mean a time or a format.
@@ -36,34 +36,40 @@ def front_page_key() -> int:
     return stable_hashes(pl.Series(["/"]))[0]
 
 
-def host_of(address: pl.Expr) -> pl.Expr:
-    """The host of an absolute address, else null."""
-    return fold_host(address.str.extract(r"^[A-Za-z][A-Za-z0-9+.-]*://(?:[^/?#]*@)?([^/?#]*)"))
+def split_addresses(addresses: pl.Series) -> pl.DataFrame:
+    """The `host` (null unless the address is absolute), `path` and `query` of each, as written."""
+    parts = addresses.str.splitn("#", 2).struct[0].str.splitn("?", 2).struct
+    scheme, gap, host, path = parts[0].str.splitn("/", 4).struct.unnest()
+    absolute = (scheme.str.ends_with(":") & (gap == "")).fill_null(False)
+    return pl.select(
+        host=pl.when(absolute).then(host),
+        path=pl.when(absolute).then("/" + path.fill_null("")).otherwise(parts[0]),
+        query=parts[1],
+    )
 
 
 def fold_host(host: pl.Expr) -> pl.Expr:
     """A host without its port, case or www. Null if it cannot be a host's name."""
     name = r"[^\x00-,./:-@\[-^`{-\x7f]+"
-    folded = host.str.to_lowercase().str.extract(rf"^(?:www\.)?(\[[0-9a-f:.]+\]|{name}(?:\.{name})*)\.?(?::[0-9]*)?$")
+    folded = host.str.to_lowercase().str.extract(
+        rf"^(?:.*@)?(?:www\.)?(\[[0-9a-f:.]+\]|{name}(?:\.{name})*)\.?(?::[0-9]*)?$"
+    )
     return folded.str.slice(0, MAX_HOST_LENGTH)
-
-
-def path_of(address: pl.Expr) -> pl.Expr:
-    return address.str.replace(_ORIGIN, "").str.extract(r"^([^?#]*)")
-
-
-def query_of(address: pl.Expr) -> pl.Expr:
-    return address.str.extract(r"^[^?#]*\?([^#]*)")
 
 
 def kept_parameters(settings: CleaningSettings) -> list[str]:
     return [name.lower() for name in (*BUILT_IN_PARAMETERS, *settings.page_parameters)]
 
 
+def naming_pattern(names: Sequence[str]) -> str:
+    """Finds the queries that may hold a parameter that names a page."""
+    return f"(?i)(?:^|[&;])(?:{'|'.join(map(pl.escape_regex, (*names, *_FORUM_PARAMETERS)))})="
+
+
 def tidy_paths(paths: pl.Series, *, ignore_case: bool) -> pl.Series:
     """Paths with one spelling of escapes, slashes and dots, and no session id. A trailing slash is still there."""
-    paths = _mend(paths.str.replace_all(_SESSION_ID, ""), r"[^ -$&-\[\]-~]", _unescape_path)
-    paths = _mend(("/" + paths).str.replace_all("//+", "/"), r"/\.\.?(?:/|$)", posixpath.normpath)
+    paths = mended(paths.str.replace_all(_SESSION_ID, ""), r"[^ -$&-\[\]-~]", _unescape_path)
+    paths = mended(("/" + paths).str.replace_all("//+", "/"), r"/\.\.?(?:/|$)", posixpath.normpath)
     return paths.str.to_lowercase() if ignore_case else paths
 
 
@@ -93,12 +99,11 @@ def _pattern_regex(pattern: str) -> str:
 
 def _naming_query(paths: pl.Series, queries: pl.Series, names: Sequence[str]) -> pl.Series:
     """The parameters that name a page, sorted; null where there are none."""
-    any_name = "|".join(map(pl.escape_regex, (*names, *_FORUM_PARAMETERS)))
     name, value = pl.col("name"), pl.col("value")
     pairs = (
         pl.DataFrame({"path": paths, "query": queries})
         .with_row_index()
-        .filter(pl.col("query").str.contains(f"(?i)(?:^|[&;])(?:{any_name})(?:[=&;]|$)"))
+        .filter(pl.col("query").str.contains(naming_pattern(names)))
     )
     kept = pl.repeat(None, len(paths), dtype=pl.String, eager=True)
     if pairs.is_empty():
@@ -109,7 +114,7 @@ def _naming_query(paths: pl.Series, queries: pl.Series, names: Sequence[str]) ->
         ~value.str.contains("^$|@|%40"),
     )
     joined = (
-        pairs.select("index", pair=name + "=" + _mend(pairs["value"], r"[^ -$&-*,-\[\]-~]", _unescape_value))
+        pairs.select("index", pair=name + "=" + mended(pairs["value"], r"[^ -$&-*,-\[\]-~]", _unescape_value))
         .unique()
         .sort("index", "pair")
         .group_by("index", maintain_order=True)
@@ -128,12 +133,9 @@ def split_parameters(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _mend(texts: pl.Series, pattern: str, mend: Callable[[str], str]) -> pl.Series:
+def mended(texts: pl.Series, pattern: str, mend: Callable[[str], str]) -> pl.Series:
     """Apply a Python function to only those texts that need it."""
-    rows = texts.str.contains(pattern).arg_true()
-    if rows.is_empty():
-        return texts
-    return texts.clone().scatter(rows, [mend(text) for text in texts.gather(rows).to_list()])
+    return where(texts, texts.str.contains(pattern), lambda some: pl.Series([*map(mend, some.to_list())]))
 
 
 def _unescape_path(path: str) -> str:

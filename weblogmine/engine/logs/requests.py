@@ -18,8 +18,8 @@ from weblogmine.engine.logs.signs import Signs
 
 PIECE_ROWS = 400_000
 SAMPLES_PER_REASON = 5
-# Signs are read from this many views in the first chunk, and in ever rarer chunks after it.
-SIGN_VIEWS = 5000
+# Signs are read from this many views in each of a few chunks.
+SIGN_VIEWS = 3000
 
 
 @dataclass
@@ -98,7 +98,7 @@ class _Account:
         self._skipped.update({str(FATES[fate]): int(count) for fate, count in enumerate(counts) if fate and count})
         self._add_samples(chunk, [fate for fate in np.flatnonzero(counts) if fate])
         self._chunks += 1
-        if self._chunks.bit_count() == 1:
+        if self._chunks in (1, 4, 16, 64, 256):
             self._signs.add(chunk.sample_views(SIGN_VIEWS))
 
     def summary(self) -> FileSummary:

@@ -6,7 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from weblogmine.engine.logs.names import kept_parameters, query_of, split_parameters
+from weblogmine.engine.logs.clients import INTERNAL
+from weblogmine.engine.logs.names import kept_parameters, split_addresses, split_parameters
 from weblogmine.engine.logs.settings import CleaningSettings
 from weblogmine.engine.logs.visitors import in_networks
 
@@ -18,7 +19,6 @@ _CLOUDFLARE = (
     "131.0.72.0/22 2400:cb00::/32 2606:4700::/32 2803:f800::/32 2405:b500::/32 2405:8100::/32 2a06:98c0::/29 "
     "2c0f:f248::/32"
 )
-_LOCAL = "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 127.0.0.0/8 100.64.0.0/10 169.254.0.0/16 ::1 fc00::/7 fe80::/10"
 # Tracking, searches, secrets and presentation.
 _NAMES_NO_PAGE = (
     r"^(?:utm_|mc_|_|hsa_|pk_|mtm_|gad_)|clid$|token|key|secret|pass|auth|sess|mail|nonce|sig|redirect|return"
@@ -52,7 +52,7 @@ class Signs:
 
     def _naming_parameters(self, views: pl.DataFrame) -> dict[str, int]:
         """Views by parameter, for those whose values, like pages, are several and shared between visitors."""
-        queries = views.select("visitor", query=query_of(pl.col("target"))).drop_nulls()
+        queries = views.select("visitor", query=split_addresses(views["target"])["query"]).drop_nulls()
         if queries.is_empty():
             return {}
         name, shared = pl.col("name"), pl.col("visitors") > 1
@@ -71,11 +71,8 @@ class Signs:
 def _proxied(views: pl.DataFrame) -> dict[str, int]:
     """Views from Cloudflare's addresses, and from addresses with more browsers than one client would have."""
     clients = views.group_by("client").agg(views=pl.len(), agents=pl.col("agent").n_unique())
-    clients = clients.sort("views", "client", descending=True)
-    cloudflare, local = (
-        pl.Series(in_networks(clients["client"], [ip_network(network) for network in networks.split()]))
-        for networks in (_CLOUDFLARE, _LOCAL)
-    )
+    cloudflare = in_networks(clients["client"], [ip_network(network) for network in _CLOUDFLARE.split()])
+    local = pl.col("client").str.contains(INTERNAL)
     busy = pl.col("views") >= 200
     crowded = (pl.col("agents") >= 20) | (local & ((pl.col("agents") >= 5) | (busy & (pl.len() <= 3))))
     return {

@@ -11,6 +11,7 @@ import polars as pl
 
 from weblogmine.engine.logs.keys import stable_hashes
 from weblogmine.engine.logs.masking import mask_agents
+from weblogmine.engine.logs.names import mended
 from weblogmine.engine.logs.schema import Verdict
 from weblogmine.engine.logs.settings import CleaningSettings
 
@@ -54,10 +55,7 @@ def describe_agents(agents: pl.Series, settings: CleaningSettings) -> pl.DataFra
 
 def describe_addresses(clients: pl.Series, settings: CleaningSettings) -> pl.DataFrame:
     """For each distinct address or host name: its `key` and `verdict`."""
-    clients = clients.str.to_lowercase()
-    ipv6 = clients.str.contains(":", literal=True).arg_true()
-    if len(ipv6):
-        clients = clients.scatter(ipv6, [_one_spelling(client) for client in clients.gather(ipv6).to_list()])
+    clients = mended(clients.str.to_lowercase(), ":", _one_spelling)
     verdicts = np.full(len(clients), Verdict.BROWSER, np.int8)
     for verdict, entries in reversed(_overrules(settings)):
         if networks := [network for entry in entries if (network := as_network(entry))]:

@@ -42,11 +42,15 @@ class RuleEvidence:
     @property
     def clicked_forward(self) -> int:
         """Sessions that first came to a page of B by a click on a page of A."""
-        return self._clicked(self.antecedent, self._sides[1])
+        return int(self._clicks[0].sum())
 
     @property
     def clicked_back(self) -> int:
-        return self._clicked(self.consequent, self._sides[0])
+        return int(self._clicks[1].sum())
+
+    @property
+    def clicked_either_way(self) -> int:
+        return int((self._clicks[0] | self._clicks[1]).sum())
 
     def linked(self, links: pl.DataFrame) -> bool:
         """Whether anyone, in any session, clicked between the sides. `links` is from `clicked_links`."""
@@ -88,8 +92,10 @@ class RuleEvidence:
     def _sides(self) -> list[Indices]:
         return np.split(self._matches[1], [len(self.antecedent)])
 
-    def _clicked(self, sources: Sequence[int], arrivals: Indices) -> int:
-        return int(np.isin(self.trails.clicked_from[arrivals], sources, kind="sort").any(axis=0).sum())
+    @cached_property
+    def _clicks(self) -> list[NDArray[np.bool_]]:
+        ways = ((self.antecedent, self._sides[1]), (self.consequent, self._sides[0]))
+        return [np.isin(self.trails.clicked_from[steps], sources, kind="sort").any(axis=0) for sources, steps in ways]
 
     def _sample(self, session: int) -> Sample:
         steps = slice(*self.trails.bounds[session : session + 2])

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from weblogmine.engine.logs.distinct import distinct_rows, row_hash
 from weblogmine.engine.logs.names import WELL_KNOWN_SOURCES, front_page_key
 from weblogmine.engine.logs.schema import VERDICT_REASONS, Kind, Verdict
 from weblogmine.engine.sessions.days import days_of
@@ -17,12 +18,15 @@ from weblogmine.engine.sessions.days import days_of
 Survey = dict[str, dict[str, int]]
 
 MAX_HOSTS_A_DAY = 100
+SAMPLE_VIEWS = 3000
 MIN_SHARE_LOADING_ASSETS = 0.5
 # Of the visitors who name a referring host, the share who must have been seen on the page they name.
 MIN_SHARE_PROVING_HOST = 0.3
 
+_WINDOW_SLACK = 300
+_VIEW = ("visitor", "time", "page_key", "host", "host_claimed", "verdict")
+_MAY_BE_PERSON = ~pl.col("verdict").is_in(list(VERDICT_REASONS))
 _UNNAMED_HOST = re.compile(r"[\d.]+|\[.*\]|[^.]*")
-_VISITOR = ["day", "visitor"]
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,18 @@ class Guesses:
 
 def survey_days(requests: pl.DataFrame, days: list[date], time_zone: str) -> dict[date, dict[str, Any]]:
     """Tallies of each day's distinct requests, which depend on no guess."""
-    rows = requests.lazy().with_columns(day=days_of(requests["time"], time_zone)).filter(pl.col("day").is_in(days))
-    rows = rows.with_columns(pl.col("host").fill_null(""))
-    tallies = _tallies(rows)
+    rows = requests.with_columns(pl.col("host").fill_null(""), day=days_of(requests["time"], time_zone))
+    views = rows.select("day", "time", "host", "host_claimed", person=_MAY_BE_PERSON, key=row_hash(*_VIEW))
+    views = distinct_rows(views.filter(rows["kind"] == Kind.VIEW), "key")
+    people = views.filter("person")
+    tallies = {"views": people, "logged": views.filter(~pl.col("host_claimed")), **_behaviour(_midst(rows, people))}
     surveys: dict[date, Survey] = {day: {name: {} for name in tallies} for day in days}
-    for name, counts in zip(tallies, pl.collect_all(tallies.values()), strict=True):
-        busiest = counts.sort("len", "key", descending=True).group_by("day").head(MAX_HOSTS_A_DAY)
-        for day, key, count in busiest.select("day", "key", "len").iter_rows():
-            surveys[day][name][key] = count
+    for name, counted in tallies.items():
+        counts = counted.group_by("day", "host").len().filter(pl.col("day").is_in(days))
+        for day, host, count in (
+            counts.sort("len", "host", descending=True).group_by("day").head(MAX_HOSTS_A_DAY).rows()
+        ):
+            surveys[day][name][host] = count
     return surveys
 
 
@@ -59,7 +67,7 @@ def guess(surveys: Iterable[dict[str, Any]]) -> Guesses:
         return sum(totals[name][host] for host in ("", *hosts))
 
     # Visitors who follow links are the surest people; a log without referrers can only be judged on everyone.
-    sure = "clickers" if total("clickers") else "visitors"
+    sure = "clickers" if total("clickers") * 100 > total("visitors") else "visitors"
     return Guesses(
         hosts=hosts,
         assets_logged=total(f"loading_{sure}") > MIN_SHARE_LOADING_ASSETS * total(sure),
@@ -69,60 +77,57 @@ def guess(surveys: Iterable[dict[str, Any]]) -> Guesses:
     )
 
 
-def _tallies(rows: pl.LazyFrame) -> dict[str, pl.LazyFrame]:
-    views = rows.filter(pl.col("kind") == Kind.VIEW)
-    people = views.filter(~pl.col("verdict").is_in(list(VERDICT_REASONS)))
-    assets = rows.filter(pl.col("kind") == Kind.ASSET).select(*_VISITOR, "referrer_host").unique()
-    visitors = people.select(*_VISITOR, "host").unique()
+def _midst(rows: pl.DataFrame, views: pl.DataFrame) -> pl.DataFrame:
+    """The requests around the middle of each day's views: all of a quiet day, and enough of a busy one."""
+    times, middle = pl.col("time").sort(), pl.len().cast(pl.Int64) // 2
+    windows = views.group_by("day").agg(
+        first=times.get((middle - SAMPLE_VIEWS // 2).clip(0)) - _WINDOW_SLACK,
+        last=times.get((middle + SAMPLE_VIEWS // 2).clip(upper_bound=pl.len() - 1)) + _WINDOW_SLACK,
+    )
+    bounds = rows.select("day").join(windows, on="day", how="left", maintain_order="left")
+    return rows.filter(pl.col("time").is_between(bounds["first"], bounds["last"]))
+
+
+def _behaviour(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """For each tally, the rows to count by `day` and `host`. A `guest` is one visitor on one day and host."""
+    rows = rows.with_columns(who=row_hash("day", "visitor"), has_agent=pl.col("agent").is_not_null())
+    assets = distinct_rows(rows.filter(pl.col("kind") == Kind.ASSET).select("who", "referrer_host"))
+    people = rows.filter(pl.col("kind") == Kind.VIEW, _MAY_BE_PERSON).with_columns(guest=row_hash("who", "host"))
+    arrivals = distinct_rows(people, "guest", "referrer_host", "verdict", "has_agent")
+    visitors = distinct_rows(arrivals, "guest")
     clicks = _clicks(people)
-    clickers = clicks.select(*_VISITOR, "host").unique()
+    clickers = distinct_rows(clicks, "guest")
     # A page's own assets name its host as their referrer.
-    embedding = assets.drop_nulls().join(visitors, on=_VISITOR)
-    browsers = people.filter(pl.col("verdict") != Verdict.ODD_AGENT, pl.col("agent").is_not_null())
+    embedding = assets.join(visitors.select("who", "guest", "day", "host"), on="who")
     return {
-        "views": _count(people, "visitor", "time", "page_key"),
-        "all_visitors": _count(views.filter(~pl.col("host_claimed")), "visitor"),
-        "visitors": _count(visitors),
-        "browsers": _count(browsers, "visitor"),
-        "clickers": _count(clickers),
-        "loading_visitors": _count(visitors.join(assets, on=_VISITOR, how="semi")),
-        "loading_clickers": _count(clickers.join(assets, on=_VISITOR, how="semi")),
-        "naming": _count_referrers(people, embedding),
-        "proving": _count_referrers(clicks, embedding),
+        "visitors": visitors,
+        "browsers": distinct_rows(arrivals.filter(pl.col("verdict") != Verdict.ODD_AGENT, "has_agent"), "guest"),
+        "clickers": clickers,
+        "loading_visitors": visitors.join(assets, on="who", how="semi"),
+        "loading_clickers": clickers.join(assets, on="who", how="semi"),
+        "naming": _by_referrer(arrivals, embedding),
+        "proving": _by_referrer(clicks, embedding),
     }
 
 
-def _clicks(views: pl.LazyFrame) -> pl.LazyFrame:
-    """Views whose referrer names another page that the visitor had viewed."""
-    seen = views.group_by(*_VISITOR, "host", referrer_key="page_key").agg(
-        seen=pl.col("time").min(), seen_from=pl.col("referrer_host").min()
-    )
-    # Search engines give only their front page, which looks like the site's own to one who also arrived there.
-    front_page = pl.col("referrer_key") == front_page_key()
-    return (
-        views.filter(pl.col("referrer_key") != pl.col("page_key"))
-        .join(seen, on=[*_VISITOR, "host", "referrer_key"])
-        .filter(pl.col("seen") <= pl.col("time"))
-        .filter(~front_page | pl.col("seen_from").ne_missing(pl.col("referrer_host")))
-        .select(*_VISITOR, "host", "referrer_host")
-        .unique()
-    )
+def _clicks(views: pl.DataFrame) -> pl.DataFrame:
+    """Views whose referrer names another page that the visitor viewed that day."""
+    # Search engines give only their front page, which looks like the site's own to one whom they sent there.
+    sent = (pl.col("page_key") == front_page_key()) & pl.col("referrer_host").is_not_null()
+    seen = views.select(key=row_hash("guest", "page_key"), sent=sent)
+    named = views.select("who", "guest", "day", "host", "referrer_host", key=row_hash("guest", "referrer_key"))
+    named = named.filter(views["referrer_key"] != views["page_key"])
+    return distinct_rows(named.join(seen.filter(~pl.col("sent")), on="key", how="semi"), "guest", "referrer_host")
 
 
-def _count(rows: pl.LazyFrame, *distinct: str) -> pl.LazyFrame:
-    rows = rows.select("day", "host", *distinct).unique() if distinct else rows
-    return rows.group_by("day", key="host").len()
-
-
-def _count_referrers(*frames: pl.LazyFrame) -> pl.LazyFrame:
-    """Visitors by "host referring-host"."""
-    rows = pl.concat(frame.select(*_VISITOR, "host", "referrer_host") for frame in frames).drop_nulls().unique()
-    counts = rows.group_by("day", "host", "referrer_host").len()
-    return counts.select("day", "len", key=pl.col("host") + " " + pl.col("referrer_host"))
+def _by_referrer(*frames: pl.DataFrame) -> pl.DataFrame:
+    """A row for each guest and referring host, with `host` as "logged-host referring-host"."""
+    rows = pl.concat(frame.select("guest", "day", "host", "referrer_host") for frame in frames).drop_nulls()
+    return distinct_rows(rows, "guest", "referrer_host").select("day", pl.col("host") + " " + pl.col("referrer_host"))
 
 
 def _busiest_host(totals: dict[str, Counter[str]]) -> list[str]:
-    views, logged = totals["views"], totals["all_visitors"]
+    views, logged = totals["views"], totals["logged"]
 
     def weight(host: str) -> tuple[float, int]:
         # Scanners ask for a server's bare address, so it must be far busier than a name to win.
@@ -139,7 +144,7 @@ def _own_referrers(totals: dict[str, Counter[str]], logged: list[str]) -> list[s
     naming: Counter[str] = Counter()
     for key, count in totals["proving"].items():
         host, referrer = key.split(" ")
-        if host in logged and not totals["all_visitors"][referrer] and not re.search(WELL_KNOWN_SOURCES, referrer):
+        if host in logged and not totals["logged"][referrer] and not re.search(WELL_KNOWN_SOURCES, referrer):
             proving[referrer] += count
             naming[referrer] += totals["naming"][key]
     least = max(proving.values(), default=0) / 200
