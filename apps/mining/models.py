@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from apps.sites.models import Site
+from weblogmine.engine.patterns.thresholds import AUTOMATIC_LIMITS, LIMITS, Limits, Thresholds, parse_share
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -32,6 +33,8 @@ class Run(models.Model):
 
     min_support = models.CharField(max_length=40, blank=True)
     automatic_support = models.BooleanField(default=False)
+    # Whether the automatic support had to go up, as it gave too many patterns.
+    support_raised = models.BooleanField(default=False)
     min_confidence = models.CharField(max_length=40)
     max_length = models.PositiveSmallIntegerField()
     is_period = models.BooleanField(default=False)
@@ -43,6 +46,8 @@ class Run(models.Model):
     session_count = models.BigIntegerField(default=0)
     part_count = models.PositiveIntegerField(default=0)
     parts_reused = models.PositiveIntegerField(default=0)
+    # The keys of every part that it tried, whose cached results are kept while the run is recent.
+    part_keys = models.JSONField(default=list)
     itemset_count = models.PositiveIntegerField(default=0)
     rule_count = models.PositiveIntegerField(default=0)
     # Significant and not redundant.
@@ -56,6 +61,15 @@ class Run(models.Model):
     @property
     def digests(self) -> list[str]:
         return [segment["digest"] for segment in self.segments]
+
+    @property
+    def thresholds(self) -> Thresholds:
+        """Known once the run is planned."""
+        return Thresholds(parse_share(self.min_support), parse_share(self.min_confidence), self.max_length)
+
+    @property
+    def limits(self) -> Limits:
+        return AUTOMATIC_LIMITS if self.automatic_support else LIMITS
 
     @property
     def group(self) -> str:
@@ -106,3 +120,22 @@ class Rule(models.Model):
     @property
     def consequent_pages(self) -> list[str]:
         return self.consequent.split("\n")[1:-1]
+
+
+class Comparison(models.Model):
+    """The rules that changed between two runs. Once it is ready, `changes_frame` reads them."""
+
+    before = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    after = models.ForeignKey(Run, models.CASCADE, related_name="comparisons")
+    # Made by the later run itself, against the one that was on show.
+    automatic = models.BooleanField(default=False)
+    ready = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+    change_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["after", "before"], name="one_comparison_of_two_runs")]
+
+    @property
+    def path(self) -> str:
+        return self.after.path(f"changes-since-{self.before_id}.parquet")

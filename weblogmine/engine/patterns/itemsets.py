@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_ITEMSETS = 2_000_000
+from weblogmine.engine.patterns import kernels
+from weblogmine.engine.patterns.thresholds import TooManyPatterns
 
-
-class TooManyPatterns(Exception):
-    """Mining passed its limit and stopped, with no result."""
+DEFAULT_LIMIT = 2_000_000
 
 
 class Itemsets(NamedTuple):
@@ -24,23 +23,65 @@ class Itemsets(NamedTuple):
 
 
 def frequent_itemsets(
-    bounds: NDArray[np.integer], items: NDArray[np.integer], min_count: int, max_length: int, limit: int = MAX_ITEMSETS
+    bounds: NDArray[np.integer], items: NDArray[np.integer], min_count: int, max_length: int, limit: int = DEFAULT_LIMIT
 ) -> Itemsets:
     """Transaction i is items[bounds[i]:bounds[i + 1]], in any order, repeats allowed. Rows are `max_length` wide."""
-    owners = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    holders = [(item, np.unique(owners[items == item])) for item in np.flatnonzero(np.bincount(items) >= min_count)]
-    rows: list[list[int]] = []
-    counts: list[int] = []
+    return Transactions(bounds, items).frequent(min_count, max_length, limit)
 
-    def grow(prefix: list[int], options: list) -> None:
-        options = [option for option in options if len(option[1]) >= max(min_count, 1)]
-        for place, (item, held) in enumerate(options):
-            rows.append([*prefix, item] + [-1] * (max_length - len(prefix) - 1))
-            counts.append(len(held))
-            if len(rows) > limit:
-                raise TooManyPatterns
-            if len(prefix) + 1 < max_length:
-                grow([*prefix, item], [(i, np.intersect1d(held, h, True)) for i, h in options[place + 1 :]])
 
-    grow([], holders)
-    return Itemsets(np.array(rows, dtype=np.int32).reshape(-1, max_length), np.array(counts, dtype=np.int64))
+class Transactions:
+    """Transactions in the form that the kernels take, with each item's count and each one's distinct length."""
+
+    def __init__(self, bounds: NDArray[np.integer], items: NDArray[np.integer]) -> None:
+        # Numba would compile again for every other type, and for read-only arrays.
+        self.bounds = np.require(bounds, np.int64, "CW")
+        self.items = np.require(items, np.int32, "CW")
+        self.counts = np.zeros(int(self.items.max(initial=-1)) + 1, np.int64)
+        self.lengths = np.empty(len(bounds) - 1, np.int32)
+        kernels.tally(self.bounds, self.items, self._unseen(), self.counts, self.lengths)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def frequent(self, min_count: int, max_length: int, limit: int) -> Itemsets:
+        min_count = max(int(min_count), 1)
+        frequent = np.flatnonzero(self.counts >= min_count)
+        ranked = frequent[np.argsort(-self.counts[frequent])]
+        starts, holders = self._holders(ranked, np.arange(len(self)))
+        rows, counts = np.empty((limit, max_length), np.int32), np.empty(limit, np.int64)
+        found = kernels.mine(self.bounds, ranked, starts, holders, min_count, rows, counts)
+        if found < 0:
+            raise TooManyPatterns
+        return Itemsets(rows[:found].copy(), counts[:found].copy())
+
+    def _holders(self, wanted: NDArray[np.int64], order: NDArray[np.int64]) -> tuple[kernels.Longs, kernels.Ints]:
+        """Item wanted[i] is in the transactions holders[starts[i]:starts[i + 1]], which keep the given order."""
+        starts = np.concatenate(([0], self.counts[wanted].cumsum()))
+        cursors = np.full(len(self.counts), -1, np.int64)
+        cursors[wanted] = starts[:-1]
+        holders = np.empty(starts[-1], np.int32)
+        kernels.invert(self.bounds, self.items, order, self._unseen(), cursors, holders)
+        return starts, holders
+
+    def count_by_group(self, rows: NDArray[np.int32], groups: NDArray[np.integer], size: int) -> NDArray[np.int32]:
+        """How many transactions of each of `size` groups hold each row. Rows are padded with -1, and none is empty."""
+        rows = self._rarest_first(rows)
+        order = np.argsort(rows[:, 0])
+        everything = np.arange(len(self.counts))
+        starts, holders = self._holders(everything, np.argsort(groups, kind="stable"))
+        counts = np.zeros((len(rows), size), np.int32)
+        slots = np.zeros(len(everything), np.int32)
+        kernels.count_by_group(
+            self.bounds, self.items, groups.astype(np.int64), starts, holders, rows[order], slots, counts
+        )
+        counts[order] = counts.copy()
+        return counts
+
+    def _rarest_first(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        rows = np.array(rows, np.int32, order="C")
+        each, rarest = np.arange(len(rows)), np.append(self.counts, len(self) + 1)[rows].argmin(axis=1)
+        rows[each, rarest], rows[:, 0] = rows[:, 0].copy(), rows[each, rarest]
+        return rows
+
+    def _unseen(self) -> NDArray[np.int32]:
+        return np.full(len(self.counts), -1, np.int32)

@@ -121,7 +121,11 @@ def entropic_intensity(n: Floats, a: Floats, b: Floats, c: Floats) -> Floats:
 
 @_measure
 def cohesion(n: Floats, a: Floats, b: Floats, c: Floats) -> Floats:
-    return np.sqrt(1 - _doubt(1 - intensity(n, a, b, c)) ** 2)
+    return cohesion_of_intensity(intensity(n, a, b, c))
+
+
+def cohesion_of_intensity(rule_intensity: Floats) -> Floats:
+    return np.sqrt(1 - _doubt(1 - rule_intensity) ** 2)
 
 
 def graded_implication_index(

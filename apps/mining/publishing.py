@@ -1,0 +1,30 @@
+"""The end of a run: other apps' steps, the comparison with the run on show, and taking its place."""
+
+from django.utils import timezone
+
+from apps.jobs.lease import finishing
+from apps.jobs.models import Job
+from apps.jobs.queue import enqueue
+from apps.mining.models import Comparison, Run
+from apps.mining.parts import queue_stage
+from apps.mining.services import run_of
+from apps.sites.plugins import declared
+
+
+def queue_publishing(run: Run, stage: int) -> None:
+    for kind in declared("run_steps").values():
+        queue_stage(run, kind, stage)
+    if not run.is_period and (before := run.site.runs.filter(id__lt=run.id, session_count__gt=0).current()):
+        comparison = Comparison.objects.create(before=before, after=run, automatic=True)
+        enqueue(run.site, "compare", group=run.group, stage=stage, comparison_id=comparison.id)
+    queue_stage(run, "publish", stage + 1)
+
+
+def publish(job: Job, run_id: int) -> None:
+    run = run_of(job)
+    with finishing(job):
+        run.finished = timezone.now()
+        run.save(update_fields=["finished"])
+        if run.trigger != Run.Trigger.COMMAND and not run.is_period:
+            for group, kind in declared("after_run").items():
+                enqueue(run.site, kind, group=group, run_id=run.id)

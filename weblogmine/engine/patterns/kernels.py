@@ -1,0 +1,215 @@
+"""Compiled loops over transactions. Only itemsets.py calls them.
+
+Both mining and counting take one item at a time and give each transaction that holds it a bit. Sets of those
+transactions are then short bitsets however sparse the data, and an itemset's count is an AND and a popcount.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from weblogmine.engine.patterns.compiled import kernel
+
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+
+
+@intrinsic
+def _popcount(context: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@kernel
+def tally(bounds: Longs, items: Ints, last_seen: Ints, counts: Longs, lengths: Ints) -> None:
+    """Fills each item's count of transactions and each transaction's count of distinct items."""
+    for transaction in range(len(lengths)):
+        length = 0
+        for place in range(np.uint64(bounds[transaction]), np.uint64(bounds[transaction + 1])):
+            item = np.uint32(items[place])
+            fresh = last_seen[item] != transaction
+            last_seen[item] = transaction
+            counts[item] += fresh
+            length += fresh
+        lengths[transaction] = length
+
+
+@kernel
+def invert(bounds: Longs, items: Ints, order: Longs, last_seen: Ints, cursors: Longs, holders: Ints) -> None:
+    """Lists each item's transactions, in the given order, from its cursor on. An item with cursor -1 is left out."""
+    for transaction in order:
+        for place in range(np.uint64(bounds[transaction]), np.uint64(bounds[transaction + 1])):
+            item = np.uint32(items[place])
+            cursor = cursors[item]
+            if cursor >= 0 and last_seen[item] != transaction:
+                last_seen[item] = transaction
+                holders[np.uint64(cursor)] = transaction
+                cursors[item] = cursor + 1
+
+
+@kernel
+def _emit(rows: Ints, counts: Longs, row: int, parent: int, length: int, item: int, count: int) -> None:
+    """Writes the parent row, of that length, with one more item in its sorted place."""
+    for column in range(length):
+        other = rows[parent, column]
+        rows[row, column] = min(item, other)
+        item = max(item, other)
+    rows[row, length] = item
+    for column in range(length + 1, rows.shape[1]):
+        rows[row, column] = -1
+    counts[row] = count
+
+
+@kernel
+def _descend(bits: Longs, stack: Longs, levels: Longs, min_count: int, rows: Ints, counts: Longs, found: int) -> int:
+    """Depth-first search below one item. Slot s has item stack[s, 0], count stack[s, 1] and transactions bits[s].
+
+    A level is (first slot, next slot, end slot, parent row). Returns the rows now written, or -1 if they ran out.
+    """
+    depth = 1
+    while depth:
+        first, slot, end = levels[depth, 0], levels[depth, 1], levels[depth, 2]
+        if slot == end:
+            depth -= 1
+            continue
+        if found == len(counts):
+            return -1
+        levels[depth, 1] = slot + 1
+        _emit(rows, counts, found, levels[depth, 3], depth, stack[slot, 0], stack[slot, 1])
+        found += 1
+        if depth + 1 == rows.shape[1]:
+            continue
+        top = end
+        for other in range(first, slot):
+            count = 0
+            for word in range(bits.shape[1]):
+                count += _popcount(bits[slot, word] & bits[other, word])
+            if count >= min_count:
+                stack[top, 0], stack[top, 1] = stack[other, 0], count
+                if depth + 2 < rows.shape[1]:
+                    for word in range(bits.shape[1]):
+                        bits[top, word] = bits[slot, word] & bits[other, word]
+                top += 1
+        depth += 1
+        levels[depth, 0], levels[depth, 1], levels[depth, 2], levels[depth, 3] = end, end, top, found - 1
+    return found
+
+
+@kernel
+def mine(bounds: Longs, ranked: Longs, starts: Longs, holders: Ints, min_count: int, rows: Ints, counts: Longs) -> int:
+    """Writes every frequent itemset and returns how many, or -1 if `rows` is too short.
+
+    Items come most frequent first, and each is appended to its transactions once it is done. So when an item's turn
+    comes, its transactions hold just the items that may extend it, with no sorting or filtering.
+    """
+    width = rows.shape[1]
+    done = np.empty(bounds[-1], np.uint32)
+    ends = np.empty(len(bounds), np.int64)
+    for transaction in range(len(bounds)):
+        ends[transaction] = bounds[transaction]
+    together = np.empty(len(ranked), np.int32)
+    met = np.empty(len(ranked) + 1, np.uint32)
+    stack = np.empty((len(ranked) * width, 2), np.int64)
+    levels = np.empty((width + 1, 4), np.int64)
+    found = 0
+    for rank in range(len(ranked)):
+        if found == len(counts):
+            return -1
+        held = holders[starts[rank] : starts[rank + 1]]
+        _emit(rows, counts, found, found, found * 0, ranked[rank], len(held))
+        found += 1
+        together[rank] = 0
+        if width == 1:
+            continue
+        seen = 0
+        for holder in held:
+            transaction = np.uint32(holder)
+            end = ends[transaction]
+            for place in range(np.uint64(bounds[transaction]), np.uint64(end)):
+                other = done[place]
+                together[other] += 1
+                if together[other] == min_count:
+                    met[seen] = other
+                    seen += 1
+            done[np.uint64(end)] = rank
+            ends[transaction] = end + 1
+        # From here `together` holds an item's slot. The infrequent share a spare one, which saves a branch.
+        slots = 0
+        if seen:
+            for other in range(rank + 1):
+                if together[other] >= min_count:
+                    stack[slots, 0], stack[slots, 1] = ranked[other], together[other]
+                    together[other] = slots
+                    slots += 1
+                else:
+                    together[other] = seen
+        words = (len(held) + 63) >> 6 if width > 2 and slots > 1 else 0
+        bits = np.empty((slots * min(width - 2, slots) + 1, words), np.int64)
+        if words:
+            for slot in range(slots + 1):
+                for word in range(words):
+                    bits[slot, word] = 0
+            for bit in range(len(held)):
+                transaction = np.uint32(held[bit])
+                for place in range(np.uint64(bounds[transaction]), np.uint64(ends[transaction] - 1)):
+                    bits[np.uint32(together[done[place]]), bit >> 6] |= 1 << (bit & 63)
+        for other in range(rank + 1):
+            together[other] = 0
+        levels[1, 0], levels[1, 1], levels[1, 2], levels[1, 3] = 0, 0, slots, found - 1
+        found = _descend(bits, stack, levels, min_count, rows, counts, found)
+        if found < 0:
+            return -1
+    return found
+
+
+@kernel
+def count_by_group(
+    bounds: Longs, items: Ints, groups: Longs, starts: Longs, holders: Ints, rows: Ints, slots: Ints, counts: Ints
+) -> None:
+    """Adds up each row's transactions by group.
+
+    Rows with one first item are adjacent, each item's holders are sorted by group, and `slots` is zero for all items.
+    """
+    first = 0
+    while first < len(rows):
+        pivot = rows[first, 0]
+        end, used = first, 1
+        while end < len(rows) and rows[end, 0] == pivot:
+            for item in rows[end]:
+                if item >= 0 and slots[item] == 0:
+                    slots[item] = used
+                    used += 1
+            end += 1
+        held = holders[starts[pivot] : starts[pivot + 1]]
+        # Each group begins a new word, so that a word's bits all count towards one group.
+        bits = np.empty((used, (len(held) >> 6) + counts.shape[1] + 1), np.int64)
+        for slot in range(used):
+            for word in range(bits.shape[1]):
+                bits[slot, word] = 0
+        word_groups = np.empty(bits.shape[1], np.int64)
+        bit, group = 0, -1
+        for transaction in held:
+            if groups[transaction] != group:
+                bit, group = (bit + 63) & -64, groups[transaction]
+            word_groups[bit >> 6] = group
+            for place in range(np.uint64(bounds[transaction]), np.uint64(bounds[transaction + 1])):
+                bits[np.uint32(slots[np.uint32(items[place])]), bit >> 6] |= 1 << (bit & 63)
+            bit += 1
+        words = (bit + 63) >> 6
+        for row in range(first, end):
+            for word in range(words):
+                bits[0, word] = -1
+            for item in rows[row]:
+                if item >= 0:
+                    slot = slots[item]
+                    for word in range(words):
+                        bits[0, word] &= bits[slot, word]
+            for word in range(words):
+                counts[row, word_groups[word]] += _popcount(bits[0, word])
+        for row in range(first, end):
+            for item in rows[row]:
+                if item >= 0:
+                    slots[item] = 0
+        first = end

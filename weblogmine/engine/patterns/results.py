@@ -1,0 +1,54 @@
+"""The table of rules, with every measure and verdict, and what to tell the admin about it."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from weblogmine.engine.patterns.lattice import Lattice
+from weblogmine.engine.patterns.measures import measure_table
+from weblogmine.engine.patterns.redundancy import find_redundant
+from weblogmine.engine.patterns.rules import Rules
+from weblogmine.engine.patterns.significance import banded_test, benjamini_hochberg
+from weblogmine.engine.patterns.thresholds import Thresholds, format_share, min_count
+
+
+def rule_table(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> pl.DataFrame:
+    """Trusted rules come first, and the least likely to be chance first among those."""
+    lengths = lattice.lengths[rules.whole]
+    test = banded_test(bands, np.zeros_like(rules.whole), *rules, lengths)
+    pages = int((lattice.lengths == 1).sum())
+    # Every pair of frequent pages was in effect tried, whether or not it met the thresholds.
+    significant = benjamini_hochberg(test.p_value, pages * (pages - 1) + int((lengths > 2).sum()))
+    redundant = find_redundant(lattice, bands, rules)
+    a, b, c = (lattice.counts[rows] for rows in rules)
+    counts = {"length": lengths, "count": c, "antecedent_count": a, "consequent_count": b}
+    verdicts = {"significant": significant, "redundant": redundant, **test._asdict()}
+    order = np.lexsort((rules.antecedent, rules.whole, a, -c, test.p_value, ~significant, redundant))
+    numbers = pl.DataFrame(counts).hstack(measure_table(lattice.sessions, a, b, c)).hstack(pl.DataFrame(verdicts))
+    sides = {side: lattice.pages.gather(getattr(rules, side)[order]) for side in ("antecedent", "consequent")}
+    return pl.DataFrame(sides).hstack(numbers[order])
+
+
+def describe_result(lattice: Lattice, table: pl.DataFrame, thresholds: Thresholds) -> str:
+    """Why there is no rule, or none to trust. Empty if there is."""
+    if table.height:
+        trusted = (table["significant"] & ~table["redundant"]).any()
+        return "" if trusted else "No rule is both significant and non-redundant: too few visits to rule out chance."
+    if not lattice.sessions:
+        return "No rules: there are no sessions to mine."
+    if thresholds.max_length == 1:
+        return "No rules: a rule has at least two pages, and the maximum length is 1."
+    rows, places = np.nonzero((lattice.parents > 0) & (lattice.lengths > 1)[:, None])
+    if rows.size:
+        best = (100 * lattice.counts[rows] // lattice.counts[lattice.parents[rows, places]]).max()
+        return (
+            f"No rules: none reaches a confidence of {format_share(thresholds.confidence)}. "
+            f"A minimum confidence of {best / 100:g} gives some."
+        )
+    least = min_count(thresholds.support, lattice.sessions)
+    if least == 1:
+        return "No rules: no session has more than one page."
+    return (
+        f"No rules: no two pages appear together in {least:,} of the {lattice.sessions:,} sessions. "
+        f"Add more data, or try a minimum support below {format_share(thresholds.support)}."
+    )
