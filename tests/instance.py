@@ -68,9 +68,10 @@ class Instance:
     def add_site(self, name, **settings):
         """Returns a token that may write to it."""
         return self.python(
-            "from apps.accounts.tokens import create_token; from apps.sites.services import create_site;"
+            "from apps.accounts.tokens import issue_token; from apps.sites.services import create_site;"
             f"site = create_site(name={name!r}); vars(site).update({settings!r}); site.save();"
-            "print(create_token(site=site, name='test', scope='write')[1])"
+            "user = User.objects.create(username='owner'); site.memberships.create(user=user, role='owner');"
+            "print(issue_token(site, creator=user, name='test', scope='write'))"
         )
 
     def address(self):

@@ -26,7 +26,8 @@ _https = _address.scheme == "https"
 PUBLIC_URL = _address.geturl()
 PROXY_COUNT = whole_number("WEBLOGMINE_PROXIES", int(_https), least=0)
 ALLOWED_HOSTS = [_address.hostname, "localhost", "127.0.0.1", "[::1]"]
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if os.environ.get("WEBLOGMINE_URL") else []
+PUBLIC_URL_IS_SET = bool(os.environ.get("WEBLOGMINE_URL"))
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL_IS_SET else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 SECURE_HSTS_SECONDS = 30 * 86400 if _https else 0

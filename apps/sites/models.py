@@ -53,7 +53,7 @@ class Site(models.Model):
     always_robots = _text_list()
     staff = _text_list()
 
-    # Cutting sessions. An empty `hosts` or a null `assets_logged` defers to `guesses`.
+    # Cutting sessions. An empty `hosts` or a null `..._logged` defers to `guesses`.
     time_zone = models.CharField(max_length=64, default="UTC")
     heuristic = models.CharField(max_length=10, choices=Heuristic, default=Heuristic.GAP)
     timeout_minutes = models.PositiveIntegerField(
@@ -61,6 +61,8 @@ class Site(models.Model):
     )
     hosts = _text_list()
     assets_logged = models.BooleanField(null=True, blank=True)
+    agents_logged = models.BooleanField(null=True, blank=True)
+    referrers_logged = models.BooleanField(null=True, blank=True)
     guesses = models.JSONField(default=dict, editable=False)
 
     # Mining. Thresholds are text, to stay exact; a blank support is chosen automatically.
@@ -112,11 +114,16 @@ class Site(models.Model):
         )
 
     def session_settings(self) -> SessionSettings:
-        guessed_assets = self.guesses.get("assets_logged", False)
         return SessionSettings(
             heuristic=self.heuristic,  # type: ignore[arg-type]
             timeout_minutes=self.timeout_minutes,
             time_zone=self.time_zone,
             hosts=tuple(self.hosts or self.guesses.get("hosts", ())),
-            assets_logged=guessed_assets if self.assets_logged is None else self.assets_logged,
+            assets_logged=self._set_or_guessed("assets_logged"),
+            agents_logged=self._set_or_guessed("agents_logged"),
+            referrers_logged=self._set_or_guessed("referrers_logged"),
         )
+
+    def _set_or_guessed(self, name: str) -> bool:
+        chosen = getattr(self, name)
+        return self.guesses.get(name, False) if chosen is None else chosen

@@ -1,3 +1,4 @@
+import os
 import tempfile
 from typing import Any
 
@@ -28,8 +29,14 @@ def open_server(host: str, port: int) -> Any:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
 
 
-def greeting(port: int) -> str:
-    address = settings.PUBLIC_URL if settings.CSRF_TRUSTED_ORIGINS else f"http://127.0.0.1:{port}"
+def adopt_port(port: int) -> None:
+    """Links in pages and mail follow the port in use, here and in child processes."""
+    if not settings.PUBLIC_URL_IS_SET:
+        settings.PUBLIC_URL = os.environ["WEBLOGMINE_URL"] = f"http://127.0.0.1:{port}"
+
+
+def greeting() -> str:
+    address = settings.PUBLIC_URL
     lines = [f"weblogmine is at {address}/ and keeps its data in {settings.DATA_DIR}"]
     if path := setup_path():
         lines.append(f"Create the admin account with this one-time link: {address}{path}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from apps.jobs.broker import prepare_broker
 from apps.sites.command import ProductCommand
-from apps.upkeep.webserver import greeting, open_server
+from apps.upkeep.webserver import adopt_port, greeting, open_server
 
 
 class Command(ProductCommand):
@@ -18,10 +18,11 @@ class Command(ProductCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         prepare_broker()
         server = open_server(host, port)
+        adopt_port(getattr(server, "effective_port", port))
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.default_int_handler)
         with self.companions():
-            self.stdout.write(greeting(getattr(server, "effective_port", port)))
+            self.stdout.write(greeting())
             self.stdout.flush()
             server.run()
 
