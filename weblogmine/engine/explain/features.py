@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, hstack
 
 from weblogmine.engine.explain.cases import Attribute, Cases
 from weblogmine.engine.explain.journeys import Journeys
+from weblogmine.engine.sessions.sections import sections_of
 from weblogmine.engine.sessions.visits import Visits
 
 CLASSES = ("does not convert", "converts")
@@ -72,8 +73,8 @@ def _items(visits: Visits, steps: NDArray[np.intp]) -> Flags:
 
 def _browsing(visits: Visits, steps: NDArray[np.intp]) -> Iterator[Flags]:
     sessions, pages = visits.sessions[steps], visits.pages[steps]
-    sections = visits.names.str.extract(r"^(/[^/?]+)(?:[/?]|$)")
-    sections = sections.set(~sections.is_duplicated(), None) + "/"
+    sections = sections_of(visits.names)
+    sections = sections.set(~sections.is_duplicated() | (sections == "/"), None)
     yield Flags(sessions, pages, visits.names, "{}", "viewed {}", "did not view {}", "section " + sections)
     yield _labelled(sessions, sections, pages, "section {}", "viewed a page in {}", "viewed no page in {}")
     entry = steps == visits.bounds[sessions]

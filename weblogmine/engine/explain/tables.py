@@ -31,8 +31,7 @@ def read_table(stream: BinaryIO) -> pl.DataFrame:
     Titles, empty rows and a totals row are left out, and empty cells are null. A column is Int64, Float64 or
     Boolean if all its values are, and otherwise String. Use `find_column` and `require_numbers` on the result.
     """
-    if stream.seek(0, io.SEEK_END) > MAX_BYTES:
-        raise InputError(f"The table is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+    check_size(stream.seek(0, io.SEEK_END))
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
     try:
@@ -46,6 +45,11 @@ def read_table(stream: BinaryIO) -> pl.DataFrame:
         raise InputError("The table has column names but no rows.")
     _refuse_second_header(table)
     return _typed(table, separator).drop(_ROW)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"The table is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
 
 
 def find_column(table: pl.DataFrame, *names: str) -> str | None:
