@@ -41,6 +41,23 @@ def number(value: float | None) -> str:
     return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3g}"
 
 
+def ratio(value: float | None) -> str:
+    return f"{number(value)}×" if value is not None and math.isfinite(value) else number(value)
+
+
+def probability(value: float | None) -> str:
+    return "<0.0001" if value is not None and value < 0.0001 else DASH if value is None else f"{value:.2g}"
+
+
+def shortened(name: str, length: int) -> str:
+    """Keeps the end of an address, which tells pages apart, from a slash if one is near."""
+    if len(name) <= length:
+        return name
+    end = name[1 - length :]
+    slash = end.find("/", 0, length * 2 // 3)
+    return "…" + end[max(slash, 0) :]
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return DASH

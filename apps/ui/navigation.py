@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import NoReverseMatch
+
+from apps.ui.links import site_url
+
+APPS_THAT_SHOW_A_RUN = ("dashboard:", "advice:")
 
 # Each tab is a label, its view, and the other views that it stands for.
 SECTIONS: dict[str, list[tuple[str, ...]]] = {
@@ -17,7 +21,7 @@ SECTIONS: dict[str, list[tuple[str, ...]]] = {
     ],
     "Predict": [("Recommendations", "recommend:playground"), ("Goals", "goals:list")],
     "Logs": [("Files", "logs:files"), ("Upload", "logs:upload"), ("Jobs", "jobs:list")],
-    "Settings": [("Site", "sites:settings"), ("Members", "accounts:members")],
+    "Settings": [("Site", "sites:settings"), ("Members", "accounts:members"), ("API tokens", "accounts:tokens")],
 }
 
 
@@ -28,12 +32,12 @@ class Link:
     current: bool
 
 
-def menu(slug: str, view_name: str) -> tuple[list[Link], list[Link]]:
+def menu(slug: str, view_name: str, run: str) -> tuple[list[Link], list[Link]]:
     """The sections, and the tabs of the current one."""
     current = _current_view(view_name)
     sections, shown_tabs = [], []
     for label, entries in SECTIONS.items():
-        tabs = [Link(name, url, view == current) for name, view, *_ in entries if (url := _url(view, slug))]
+        tabs = [Link(name, url, view == current) for name, view, *_ in entries if (url := _url(view, slug, run))]
         is_current = any(tab.current for tab in tabs)
         if tabs:
             sections.append(Link(label, tabs[0].url, is_current))
@@ -42,9 +46,9 @@ def menu(slug: str, view_name: str) -> tuple[list[Link], list[Link]]:
     return sections, shown_tabs
 
 
-def _url(view: str, slug: str) -> str:
+def _url(view: str, slug: str, run: str) -> str:
     try:
-        return reverse(view, kwargs={"site": slug})
+        return site_url(view, slug, run=run) if run and view.startswith(APPS_THAT_SHOW_A_RUN) else site_url(view, slug)
     except NoReverseMatch:
         return ""
 

@@ -32,6 +32,25 @@ async function poll(element) {
   setTimeout(poll, POLL_MILLISECONDS, element);
 }
 
+// Fills a box's <datalist data-suggest="URL"> with the names that match what has been typed.
+async function suggest(input) {
+  const typed = input.value;
+  const address = new URL(input.list.dataset.suggest, location);
+  address.searchParams.set("q", typed);
+  const { names } = await fetch(address).then((response) => response.json()).catch(() => ({ names: [] }));
+  if (input.value === typed) input.list.replaceChildren(...names.map((name) => new Option("", name)));
+}
+
+for (const type of ["focusin", "input"]) {
+  document.addEventListener(type, ({ target }) => target.list?.dataset.suggest && suggest(target));
+}
+
+// Keeps addresses short: a filter left empty is not sent.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.method !== "get") return;
+  for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+});
+
 document.addEventListener("click", ({ target }) => {
   closeMenus(target);
   if (target.closest("[data-theme-toggle]")) toggleTheme();

@@ -66,8 +66,9 @@ class Chart {
     await loadPlotly(this.element.dataset.plotly);
     await this.draw();
     this.plot.on("plotly_click", ({ points: [point] }) => {
+      const isSankeyLink = "source" in point;
       const link = this.figure.data[point.curveNumber].links?.[point.pointNumber];
-      if (link) location.assign(link);
+      if (link && !isSankeyLink) location.assign(link);
     });
     this.element.dataset.drawn = "";
     return this;

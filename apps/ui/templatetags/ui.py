@@ -13,13 +13,14 @@ from apps.ui.charts import Figure
 
 register = template.Library()
 
-for _format in (formats.count, formats.compact, formats.percent, formats.number, formats.duration):
+for _format in (formats.count, formats.compact, formats.percent, formats.number, formats.ratio, formats.duration):
     register.filter(_format)
 
 
 @register.filter
 def page_url(name: str, site: Any) -> str:
-    return links.page_url(site.slug, name)
+    """`site` may also be anything with its slug and a `link_query` to carry along."""
+    return links.page_url(site.slug, name, **getattr(site, "link_query", {}))
 
 
 @register.filter
@@ -55,5 +56,5 @@ def pagination(page: Page) -> dict[str, Any]:
 @register.inclusion_tag("ui/site_menu.html", takes_context=True)
 def site_menu(context: Context, site: Any) -> dict[str, Any]:
     match = context["request"].resolver_match
-    sections, tabs = navigation.menu(site.slug, match.view_name if match else "")
+    sections, tabs = navigation.menu(site.slug, match.view_name if match else "", context["request"].GET.get("run", ""))
     return {"sections": sections, "tabs": tabs}
