@@ -44,10 +44,11 @@ def mask_agents(agent: pl.Expr) -> pl.Expr:
 def sample_line() -> pl.Expr:
     """A request, written out again from those of its fields that are safe to show."""
     query = pl.col("query").str.replace_all(r"(^|&)([A-Za-z_]{1,24}=)?[^&]*", "${1}${2}" + HIDDEN)
+    path = pl.col("path").str.replace_all(rf"[A-Za-z0-9_]{{20,}}|[^/]*@[^/]*|{_IPV4}", HIDDEN)
     return pl.concat_str(
         pl.from_epoch("time").dt.to_string("%Y-%m-%d %H:%M:%S"),
         pl.col("method").cast(pl.String).str.slice(0, 12),
-        pl.concat_str("host", pl.col("path").str.slice(0, 150), "?" + query.str.slice(0, 80), ignore_nulls=True),
+        pl.concat_str("host", path.str.slice(0, 150), "?" + query.str.slice(0, 80), ignore_nulls=True),
         "status",
         "from " + pl.col("referrer_host"),
         '"' + pl.col("agent").str.slice(0, 150) + '"',

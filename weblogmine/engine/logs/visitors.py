@@ -18,7 +18,9 @@ from weblogmine.engine.logs.settings import CleaningSettings
 MAX_AGENT_LENGTH = 400
 
 # Words that people's phones, browsers and apps share with robots.
-_HARMLESS = r"(?i-u)cubot|sogou(?:mobilebrowser|mse|search)|\bviber/|panasonic|viewsonic|\bfluid/|\bsonic/\d"
+_HARMLESS = (
+    r"(?i-u)cubot|sogou(?:mobilebrowser|mse|search)|\bviber/|metaiab facebook|panasonic|viewsonic|\bfluid/|\bsonic/\d"
+)
 _ROBOT_WORDS = (
     r"(?i-u)bot\b|bot[/_-]|robot|crawl|spider|scrap(?:er|ing)|fetcher|monitor|uptime|scanner|checker|validator|headless"
     r"|https?://|\bwww\.|\w@[\w-]+\.[a-z]|^(?:java|php|ruby|perl|python|node|dart|go-http|wordpress|kube-probe)\b"

@@ -1,0 +1,108 @@
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+
+from tests.cleaning import cut
+from tests.logs import NOON, line, visit
+
+GOOGLE = "https://www.google.com/"
+PEOPLE = [text for n in range(2, 8) for text in visit(["/x", "/y"], client=f"192.0.2.{n}")]
+
+
+def at(seconds):
+    return NOON + timedelta(seconds=seconds)
+
+
+def pages(count, pause, **options):
+    return [line(f"/p{n}", at(n * pause), **options) for n in range(count)]
+
+
+def without_assets(lines):
+    return [text for text in lines if "GET /site.css" not in text]
+
+
+KEPT = {
+    "opens twenty tabs at once": [*visit(["/"]), *pages(20, 0.4, referrer="/")],
+    "opens tabs with a warm cache": [line("/", at(-9)), *pages(20, 0.4, referrer="/")],
+    "returns with a warm cache": [*visit(["/"], at(-20 * 86400)), line("/a")],
+    "comes from a search with a warm cache": [line("/", referrer=GOOGLE)],
+    "comes from another site with a warm cache": [line("/a", referrer="https://example.org/")],
+    "clicks with a warm cache": without_assets(visit(["/", "/a"])),
+    "revalidates a bookmark": [line("/a", status=304)],
+    "looks at robots.txt": [*visit(["/", "/a"]), line("/robots.txt", at(60))],
+    "tries the admin address": [*visit(["/"]), line("/wp-admin/", at(9), status=404)],
+    "reads a long document in ranges": [line("/a.pdf", at(n), referrer=GOOGLE, status=206) for n in range(90)],
+}
+DROPPED = {
+    "names itself": (pages(1, 1, agent="Googlebot/2.1"), "robot_agent"),
+    "reads robots.txt first": ([line("/robots.txt", at(-5)), *visit(["/a", "/b"])], "robot_robots_txt"),
+    "probes": ([line("/", referrer=GOOGLE), line("/.env", at(1), status=404)], "robot_probing"),
+    "guesses addresses": ([line("/", referrer=GOOGLE), *pages(12, 1, status=404)], "robot_probing"),
+    "renders a page a second": (visit([f"/p{n}" for n in range(70)], pause=1), "robot_rate"),
+    "has no agent": (pages(1, 1, agent="-", referrer=GOOGLE), "robot_no_browser"),
+    "fetches bare pages": (pages(3, 60), "robot_no_assets"),
+    "spams the front page": ([line("/", referrer="https://seo.example.org/")], "robot_no_assets"),
+    "repeats one referrer": (pages(3, 2, referrer="https://seo.example.org/"), "robot_no_assets"),
+    "claims to come from the front page": (pages(2, 2, referrer="/"), "robot_no_assets"),
+    "returns after the cache is forgotten": ([line("/site.css", at(-40 * 86400)), line("/a")], "robot_no_assets"),
+    "never pauses": ([line("/site.css"), *pages(70, 1000)], "robot_nonstop"),
+}
+
+
+@pytest.mark.parametrize("lines", KEPT.values(), ids=KEPT)
+def test_a_person_who(lines):
+    outcome = cut(PEOPLE + lines)
+    assert outcome.guesses.assets_logged
+    assert outcome.reasons == []
+    assert len(outcome.sessions) > 6
+
+
+@pytest.mark.parametrize(("lines", "reason"), DROPPED.values(), ids=DROPPED)
+def test_a_robot_that(lines, reason):
+    outcome = cut(PEOPLE + lines)
+    assert set(outcome.reasons) == {reason}
+    assert outcome.sessions == [["/x", "/y"]] * 6
+
+
+def test_the_admin_has_the_last_word():
+    settings = {"always_people": ("192.0.2.1",), "staff": ("192.0.2.2/31",), "always_robots": ("192.0.2.4",)}
+    outcome = cut(PEOPLE + pages(70, 1, agent="curl/8"), cleaning=settings)
+    assert Counter(outcome.reasons) == {"staff": 2, "robot_listed": 1}
+    assert sorted(map(len, outcome.sessions)) == [2, 2, 2, 70]
+
+
+def test_a_log_of_pages_alone_keeps_its_people():
+    icons = [line("/favicon.ico", client=f"192.0.2.{n}") for n in range(2, 8)]
+    outcome = cut(without_assets(PEOPLE) + icons + visit(["/x", "/y"], client="192.0.2.9") + pages(1, 1))
+    assert not outcome.guesses.assets_logged
+    assert len(outcome.sessions) == 8
+
+
+def test_a_log_whose_agents_and_referrers_are_blank_keeps_its_people():
+    browsing = [line(page, client=f"192.0.2.{n}", agent="-") for n in range(2, 8) for page in ("/x", "/site.css")]
+    outcome = cut(browsing + pages(3, 60, agent="-"))
+    assert outcome.guesses.assets_logged
+    assert len(outcome.sessions) == 7
+
+
+def test_hosts_are_told_from_referrers_where_the_log_names_none():
+    searches = [line(page, at(n), "192.0.2.9", "https://search.example.org/") for n, page in enumerate(["/", "/a"])]
+    hotlink = line("/a.png", client="192.0.2.10", referrer="https://forum.example.org/t/1")
+    outcome = cut([*without_assets(PEOPLE), *searches, hotlink, line("http://proxy.example.org/", client="192.0.2.11")])
+    assert outcome.guesses.hosts == ("example.com",)
+    assert outcome.guesses.other_hosts == {"proxy.example.org": 1}
+
+
+def test_the_busiest_logged_host_is_the_site():
+    def on(host, lines):
+        return [f"{host} {text}" for text in lines]
+
+    bare = on("198.51.100.1:80", pages(30, 60, client="192.0.2.20"))
+    lines = on("www.example.com:443", PEOPLE[:12]) + on("example.com:80", PEOPLE[12:]) + bare
+    lines += on("blog.example.com:443", visit(["/post", "/next"]))
+    outcome = cut(lines, lines[-4:])
+    assert outcome.guesses.hosts == ("example.com",)
+    assert outcome.guesses.other_hosts == {"198.51.100.1": 30, "blog.example.com": 2}
+    assert len(outcome.sessions) == 6
+    assert len(cut(lines, hosts=("example.com", "blog.example.com")).sessions) == 7
