@@ -1,0 +1,62 @@
+"""What marks each segment: its size, its defining pages and its rules."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from weblogmine.engine.recommend.base import Options, best_pages
+from weblogmine.engine.recommend.dataset import Dataset
+from weblogmine.engine.recommend.histories import Histories
+from weblogmine.engine.recommend.rules import mine_rules
+from weblogmine.engine.recommend.segments import Segmentation
+
+DEFINING_PAGES = 8
+RULES = 5
+MIN_PAGE_SHARE = 0.05
+
+
+def segment_profiles(data: Dataset) -> list[dict[str, Any]]:
+    """Largest first, as plain values."""
+    segmentation = Segmentation.fit(data.histories)
+    segments = segmentation.assign(data.histories)
+    groups = [data.histories.take(np.flatnonzero(segments == segment)) for segment in range(segmentation.count)]
+    profiles = [
+        {
+            "sessions": len(members),
+            "share": len(members) / len(data.histories),
+            "mean_pages": float(members.lengths.mean()),
+            "pages": _defining_pages(members, data),
+            "rules": _rules(members, data),
+        }
+        for members in sorted(filter(len, groups), key=len, reverse=True)
+    ]
+    return [profile for profile in profiles if profile["pages"]]
+
+
+def _defining_pages(members: Histories, data: Dataset) -> list[dict[str, Any]]:
+    """Ranked by their part in how the segment differs from the site: share × log lift."""
+    shares, usual = members.page_counts / len(members), data.histories.page_counts / len(data.histories)
+    common = np.flatnonzero(shares >= MIN_PAGE_SHARE)
+    [best] = best_pages((shares[common] * np.log(shares[common] / usual[common]))[None], DEFINING_PAGES)
+    return [
+        {"page": data.names[page], "share": float(shares[page]), "site_share": float(usual[page])}
+        for page in common[best[best >= 0]].tolist()
+    ]
+
+
+def _rules(members: Histories, data: Dataset) -> list[dict[str, Any]]:
+    """Page → page, ranked by how many more sessions it holds in than the second page's site-wide share would give."""
+    options = Options(max_length=2, min_count=max(2, len(members) // 50), min_confidence=Fraction(1, 2))
+    rules = mine_rules(members, options)
+    usual = data.histories.page_counts[rules.consequents] / len(data.histories)
+    confidences = rules.confidences
+    excess = rules.counts * (confidences - usual)
+    chosen: dict[frozenset[int], dict[str, Any]] = {}
+    for rule in np.argsort(-excess, kind="stable")[: min(2 * RULES, (excess > 0).sum())]:
+        first, second = int(rules.antecedents[rules.sides[rule], 0]), int(rules.consequents[rule])
+        row = {"count": int(rules.counts[rule]), "confidence": float(confidences[rule])}
+        chosen.setdefault(
+            frozenset((first, second)), {"antecedent": data.names[first], "consequent": data.names[second]} | row
+        )
+    return list(chosen.values())[:RULES]
