@@ -5,6 +5,7 @@ from ninja.errors import HttpError, ValidationError
 from apps.api import files
 from apps.api.auth import READ
 from apps.api.errors import answer
+from apps.recommend.api import router as suggestions
 
 api = NinjaAPI(
     title="weblogmine",
@@ -18,3 +19,4 @@ for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, answer)
 
 api.add_router("", files.router)
+api.add_router("", suggestions)
