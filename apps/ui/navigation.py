@@ -16,11 +16,17 @@ SECTIONS: dict[str, list[tuple[str, ...]]] = {
     "Rules": [
         ("Rules", "dashboard:rules", "dashboard:rule"),
         ("Graph", "dashboard:graph"),
-        ("Page sets", "dashboard:itemsets"),
+        ("Frequent sets", "dashboard:itemsets"),
         ("Runs", "dashboard:runs", "dashboard:compare"),
     ],
-    "Predict": [("Recommendations", "recommend:playground"), ("Goals", "goals:list")],
-    "Logs": [("Files", "logs:files"), ("Upload", "logs:upload"), ("Jobs", "jobs:list")],
+    "Predict": [
+        ("Recommendations", "recommend:playground"),
+        ("On your site", "recommend:publish"),
+        ("Evaluation", "recommend:evaluations", "recommend:evaluation"),
+        ("Segments", "recommend:segments"),
+        ("Goals", "goals:list"),
+    ],
+    "Logs": [("Files", "logs:files"), ("Excluded sessions", "logs:excluded"), ("Jobs", "jobs:list")],
     "Settings": [("Site", "sites:settings"), ("Members", "accounts:members"), ("API tokens", "accounts:tokens")],
 }
 

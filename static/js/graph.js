@@ -28,30 +28,54 @@ function labelBox(dot, width, [across, down]) {
   return { x: dot.x + across * (reach + width / 2), y: dot.y + down * (reach + LINE_HEIGHT / 2), width, height: LINE_HEIGHT };
 }
 
-function labelTrace(nodes, [[left, right], [bottom, top]], plot) {
-  const [width, height] = [plot.clientWidth - 2 * MARGIN, plot.clientHeight - 2 * MARGIN];
-  const dots = nodes.marker.size.map((size, node) => ({
-    x: ((nodes.x[node] - left) / (right - left)) * width,
-    y: ((top - nodes.y[node]) / (top - bottom)) * height,
-    width: size,
-    height: size,
+// Points along every edge, for labels to keep clear of.
+function edgePoints(edgeTraces, toScreen) {
+  return edgeTraces.flatMap(({ x, y }) => x.flatMap((_, at) => {
+    if (at % 3) return [];
+    const [from, to] = [toScreen(x[at], y[at]), toScreen(x[at + 1], y[at + 1])];
+    const count = Math.min(40, Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / 10));
+    const along = (step, axis) => from[axis] + ((to[axis] - from[axis]) * step) / count;
+    return Array.from({ length: count }, (_, step) => ({ x: along(step, "x"), y: along(step, "y"), width: 0, height: 0 }));
   }));
-  const taken = dots.map((dot) => ({ ...dot, width: dot.width * 0.8, height: dot.height * 0.8 }));
-  const inView = (box) => Math.abs(box.x - width / 2) * 2 + box.width <= width && Math.abs(box.y - height / 2) * 2 + box.height <= height;
-  const [text, textposition] = [dots.map(() => ""), dots.map(() => "top center")];
-  for (const node of new Set([nodes.meta.centre ?? 0, ...dots.keys()])) {
-    const labelWidth = ruler.measureText(nodes.meta.labels[node]).width + 6;
-    for (const [place, direction] of Object.entries(PLACES)) {
-      const box = labelBox(dots[node], labelWidth, direction);
-      if (!inView(box) || taken.some((other) => overlap(box, other))) continue;
-      taken.push(box);
-      [text[node], textposition[node]] = [nodes.meta.labels[node], place];
-      break;
-    }
+}
+
+// The longest of a node's labels that fits somewhere, in the place that covers the least of the edges.
+function bestLabel(dot, labels, isFree, lines) {
+  for (const text of labels) {
+    const width = ruler.measureText(text).width + 8;
+    const options = Object.entries(PLACES)
+      .map(([place, direction]) => ({ text, place, box: labelBox(dot, width, direction) }))
+      .filter(({ box }) => isFree(box))
+      .map((option, rank) => ({ ...option, cost: rank / 2 + lines.filter((point) => overlap(point, option.box)).length }));
+    if (options.length) return options.sort((a, b) => a.cost - b.cost)[0];
   }
-  const marker = { size: nodes.marker.size, opacity: 0 };
-  const textfont = { size: FONT_SIZE, color: "var(--text)" };
-  return { type: "scatter", mode: "markers+text", x: nodes.x, y: nodes.y, text, textposition, textfont, marker, hoverinfo: "skip" };
+  return { text: "", place: "top center" };
+}
+
+function labelTrace(traces, [[left, right], [bottom, top]], plot) {
+  const nodes = traces.at(-1);
+  const [width, height] = [plot.clientWidth - 2 * MARGIN, plot.clientHeight - 2 * MARGIN];
+  const toScreen = (x, y) => ({ x: ((x - left) / (right - left)) * width, y: ((top - y) / (top - bottom)) * height });
+  const dots = nodes.marker.size.map((size, node) => ({ ...toScreen(nodes.x[node], nodes.y[node]), width: size, height: size }));
+  const [taken, lines] = [[...dots], edgePoints(traces.slice(0, -1), toScreen)];
+  const inView = (box) => Math.abs(2 * box.x - width) + box.width <= width && Math.abs(2 * box.y - height) + box.height <= height;
+  const isFree = (box) => inView(box) && !taken.some((other) => overlap(box, other));
+  const labels = [];
+  for (const node of new Set([nodes.meta.centre ?? 0, ...dots.keys()])) {
+    labels[node] = bestLabel(dots[node], nodes.meta.labels[node], isFree, lines);
+    if (labels[node].box) taken.push(labels[node].box);
+  }
+  return {
+    type: "scatter",
+    mode: "markers+text",
+    x: nodes.x,
+    y: nodes.y,
+    text: labels.map(({ text }) => text),
+    textposition: labels.map(({ place }) => place),
+    textfont: { size: FONT_SIZE, color: "var(--text)" },
+    marker: { size: nodes.marker.size, opacity: 0 },
+    hoverinfo: "skip",
+  };
 }
 
 function start(chart) {
@@ -61,7 +85,7 @@ function start(chart) {
 
   function show([x, y]) {
     const axes = { xaxis: { ...layout.xaxis, range: x }, yaxis: { ...layout.yaxis, range: y } };
-    chart.draw({ data: [...data, labelTrace(data.at(-1), [x, y], chart.plot)], layout: { ...layout, ...axes } });
+    chart.draw({ data: [...data, labelTrace(data, [x, y], chart.plot)], layout: { ...layout, ...axes } });
   }
 
   // `anchor` is the point that stays put, as shares of the view.

@@ -1,11 +1,14 @@
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
 from django.core.paginator import Page
 from django.template import Context
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
 
 from apps.ui import formats, links, navigation
 from apps.ui.bars import Bar
@@ -15,6 +18,11 @@ register = template.Library()
 
 for _format in (formats.count, formats.compact, formats.percent, formats.number, formats.ratio, formats.duration):
     register.filter(_format)
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{timesince(moment, depth=1)} ago"
 
 
 @register.filter

@@ -93,6 +93,7 @@ def test_page_and_section_statistics(trails, sessions):
     [
         (["/", "/a.html", "/x/", "/x/y/z", "/w/?u=/a/b"], ["/", "/", "/x/", "/x/", "/w/"]),
         (["/en/a/1", "/en/a/2", "/en/b/1", "/en/b/2", "/"], ["/en/a/", "/en/a/", "/en/b/", "/en/b/", "/"]),
+        (["/x", "/x/y", "/z", "/"], ["/x/", "/x/", "/", "/"]),
         (["milk", "bread"], ["/", "/"]),
     ],
 )

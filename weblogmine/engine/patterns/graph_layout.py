@@ -2,6 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching, shortest_path
 
 Points = NDArray[np.complex128]
 
@@ -9,31 +11,28 @@ ROUNDS = 40
 # An edge between communities is drawn this many times longer than one inside a community.
 BRIDGE_LENGTH = 2.2
 # Labels are wide, so nodes sit in cells of this shape on a canvas of this one (width over height).
-CELL_ASPECT = 2.6
+CELL_ASPECT = 2.2
 CANVAS_ASPECT = 1.7
-CELLS_PER_NODE = 2.2
+CELLS_PER_NODE = 1.6
 
 
 def layout(adjacent: NDArray[np.bool_], communities: NDArray[np.int64]) -> NDArray[np.float64]:
     """One row of x and y in 0..1 for each node."""
     distances = _distances(adjacent, communities)
     points = _relax(_principal_plane(distances), distances)
-    return _spread(_levelled(points), priority=adjacent.sum(axis=1))
+    return _spread(_levelled(points))
 
 
 def _distances(adjacent: NDArray[np.bool_], communities: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Shortest paths, by Floyd and Warshall. Parts that are not joined are set just beyond the furthest that are."""
+    """Shortest paths. Parts that are not joined are set just beyond the furthest that are."""
     lengths = np.where(communities[:, None] == communities, 1.0, BRIDGE_LENGTH)
     # A hub's neighbours need a wider ring than a chain's.
     degrees = adjacent.sum(axis=1)
     lengths *= np.maximum(degrees[:, None], degrees) ** 0.25
-    distances = np.where(adjacent, lengths, np.inf).astype(np.float32)
-    np.fill_diagonal(distances, 0)
-    for via in range(len(distances)):
-        np.minimum(distances, distances[:, via, None] + distances[via], out=distances)
+    distances = shortest_path(csr_array(lengths * adjacent), directed=False)
     joined = np.isfinite(distances)
     apart = max(float(np.percentile(distances[joined], 90)) + 1, len(distances) ** 0.5 * 0.7)
-    return np.where(joined, distances, apart).astype(np.float64)
+    return np.where(joined, distances, apart)
 
 
 def _principal_plane(distances: NDArray[np.float64]) -> Points:
@@ -69,18 +68,15 @@ def _levelled(points: Points) -> Points:
     return centred * np.exp(-0.5j * np.angle((centred**2).sum()))
 
 
-def _spread(points: Points, priority: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Gives each node a cell of its own in a brick pattern, the nearest that is free."""
+def _spread(points: Points) -> NDArray[np.float64]:
+    """Gives each node a cell of its own in a brick pattern, moving them as little as it can."""
     rows = max(2, round((len(points) * CELLS_PER_NODE * CELL_ASPECT / CANVAS_ASPECT) ** 0.5))
     columns = int(np.ceil(len(points) * CELLS_PER_NODE / rows))
     row, column = np.divmod(np.arange(rows * columns), columns)
     cells = np.column_stack([(column + 0.25 + row % 2 / 2) / columns, (row + 0.5) / rows])
     wanted = np.column_stack([_evened(points.real), _evened(points.imag)])
     costs = (((wanted[:, None] - cells) * [CANVAS_ASPECT, 1]) ** 2).sum(axis=2)
-    chosen = np.empty(len(points), dtype=np.int64)
-    for node in np.argsort(-priority, kind="stable"):
-        chosen[node] = costs[node].argmin()
-        costs[:, chosen[node]] = np.inf
+    _, chosen = min_weight_full_bipartite_matching(csr_array(np.rint(costs * 10_000) + 1))
     # A slight scatter keeps an edge from running through the nodes that line up with it.
     scatter = np.column_stack([np.sin(chosen * 12.9898) / columns, np.sin(chosen * 78.233) / rows]) * 0.14
     return cells[chosen] + scatter

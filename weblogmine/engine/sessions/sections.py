@@ -8,8 +8,10 @@ CROWDED_SHARE = 0.6
 
 
 def sections_of(names: pl.Series) -> pl.Series:
-    """Each page's section, such as /shop/. Pages in no folder are in /."""
+    """Each page's section, such as /shop/. It includes /shop itself; other pages in no folder are in /."""
     paths = names.str.extract(r"^([^?]*)")
+    folders = pl.concat([_folders(paths, depth) for depth in range(1, MAX_DEPTH + 1)]).unique()
+    paths = (paths + "/").zip_with((paths + "/").is_in(folders.implode()), paths)
     sections = _folders(paths, 1)
     for depth in range(2, MAX_DEPTH + 1):
         crowded = sections.to_frame("section").select(pl.len().over("section") > CROWDED_SHARE * len(names))

@@ -1,0 +1,116 @@
+"""The dashboard's charts, apart from the graph."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import polars as pl
+
+from apps.dashboard.rule_stories import rule_url, side_pages
+from apps.dashboard.shown import Shown
+from apps.ui import charts, formats
+from apps.ui.charts import Figure
+from apps.ui.links import page_url
+from weblogmine.engine.sessions.paths import Path
+from weblogmine.engine.sessions.trends import Calendar
+
+SCATTER_GRID = (48, 20)
+SANKEY_LABEL_LENGTH = 30
+
+_TIME_FORMATS = {"hour": "%-d %b, %H:%M", "day": "%a %-d %b %Y", "month": "%B %Y"}
+
+
+def trend(calendar: Calendar, series: Mapping[str, Sequence[float | None]], height: int = 220, **y: Any) -> Figure:
+    x_axis: dict[str, Any] = {"type": "date", "hoverformat": _TIME_FORMATS[calendar.unit], "nticks": 8, "tickangle": 0}
+    if calendar.unit == "hour":
+        x_axis["tickformat"] = "%H:%M" if calendar.labels[0][:10] == calendar.labels[-1][:10] else "%a %H:%M"
+    if calendar.unit == "day":
+        x_axis["tickformat"] = "%-d %b" if len(calendar.labels) < 300 else "%b %Y"
+        if len(calendar.labels) <= 5:
+            x_axis["dtick"] = 86_400_000
+    return charts.lines(calendar.labels, series, height=height, xaxis=x_axis, yaxis={"nticks": 6, **y})
+
+
+def histogram(bands: dict[str, int], name: str) -> Figure:
+    return charts.bars(list(bands), {name: list(bands.values())}, height=190, bargap=0.25, yaxis={"nticks": 5})
+
+
+def rule_scatter(shown: Shown, rules: pl.DataFrame) -> Figure:
+    """Where rules crowd, the strongest in each cell of a grid stands for the rest."""
+    columns, rows = SCATTER_GRID
+    spread = pl.col("support").log()
+    cell = ((spread - spread.min()) / (spread.max() - spread.min() + 1e-9) * columns).floor() * (rows + 1)
+    cells = rules.select("strength", cell=cell + (pl.col("confidence") * rows).floor()).with_row_index()
+    if rules.height > columns * rows:
+        cells = cells.group_by("cell").agg(pl.col("index").get(pl.col("strength").arg_max()))
+    points = rules[cells["index"].sort()]
+    sides = [(side_pages(first), side_pages(second)) for first, second in points["antecedent", "consequent"].rows()]
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": points["support"].to_list(),
+        "y": points["confidence"].to_list(),
+        "text": [
+            "\n→ ".join(" + ".join(formats.shortened(page, 40) for page in side) for side in rule) for rule in sides
+        ],
+        "links": [rule_url(shown, *rule) for rule in sides],
+        "marker": {"size": 7, "opacity": 0.6},
+        "hovertemplate": "%{text}<br>support %{x:.2~%}, confidence %{y:.0%}<extra></extra>",
+    }
+    x_axis = charts.axis("Support", type="log", tickformat=".2~p", nticks=4, fixedrange=False)
+    y_axis = charts.axis("Confidence", tickformat=".0%", range=[0, 1.06], fixedrange=False)
+    return charts.figure(trace, height=200, xaxis=x_axis, yaxis=y_axis, dragmode="select", hovermode="closest")
+
+
+def flow_sankey(shown: Shown, page: str, sides: Sequence[Sequence[tuple[str, int, bool]]]) -> Figure:
+    """`sides` has what came before and what came after: a label, a count, and whether the label is a page."""
+    nodes = [(page, True), *((label, is_page) for side in sides for label, _, is_page in side)]
+    before, after = ([count for _, count, _ in side] for side in sides)
+    links = {(1 + place, 0): count for place, count in enumerate(before)}
+    links |= {(0, 1 + len(before) + place): count for place, count in enumerate(after)}
+    figure = _sankey(shown, nodes, links, height=max(220, 38 * max(len(before), len(after))))
+    figure["data"][0]["node"]["label"][0] = ""
+    return figure
+
+
+def path_sankey(shown: Shown, paths: Sequence[Path], backward: bool) -> Figure:
+    """A node is a page at a number of steps from the starting point."""
+    places: dict[tuple[int, str], int] = {}
+    links: dict[tuple[int, int], int] = {}
+    for path in paths:
+        steps = enumerate(path.pages, start=-len(path.pages) if backward else 0)
+        for link in pairwise([places.setdefault(step, len(places)) for step in steps]):
+            links[link] = links.get(link, 0) + path.count
+    depths = [depth for depth, _ in places]
+    height = max(220, 38 * max(map(depths.count, set(depths))))
+    return _sankey(shown, [(page, True) for _, page in places], links, height, "right" if backward else "left")
+
+
+def _sankey(
+    shown: Shown, nodes: Sequence[tuple[str, bool]], links: dict[tuple[int, int], int], height: int, align: str = "left"
+) -> Figure:
+    trace = {
+        "type": "sankey",
+        "arrangement": "fixed",
+        "valueformat": ",d",
+        "textfont": {"color": "var(--text)", "shadow": "none"},
+        "links": [page_url(shown.slug, name, **shown.link_query) if is_page else "" for name, is_page in nodes],
+        "node": {
+            "label": [formats.shortened(name, SANKEY_LABEL_LENGTH) for name, _ in nodes],
+            "customdata": [name for name, _ in nodes],
+            "color": ["var(--chart-1)" if is_page else "var(--line-strong)" for _, is_page in nodes],
+            "align": align,
+            "pad": 16,
+            "thickness": 10,
+            "line": {"width": 0},
+            "hovertemplate": "%{customdata}<br>%{value}<extra></extra>",
+        },
+        "link": {
+            "source": [source for source, _ in links],
+            "target": [target for _, target in links],
+            "value": list(links.values()),
+            "color": "var(--chart-fill)",
+            "hovertemplate": "%{source.customdata}<br>→ %{target.customdata}<br>%{value}<extra></extra>",
+        },
+    }
+    return charts.figure(trace, height=height, margin={"l": 2, "r": 2, "t": 10, "b": 10})

@@ -1,0 +1,81 @@
+"""The part of a run's graph that a page shows."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+from apps.dashboard.results import Results, results_of
+from apps.dashboard.tables import search_pages
+from apps.mining.models import Run
+from weblogmine.engine.patterns import graph
+
+
+@dataclass(frozen=True)
+class GraphChoice:
+    size: int
+    focus: str = ""  # what was typed: a page, part of a name, or a section ending in *
+    by_section: bool = False
+    unclicked_only: bool = False
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: pl.DataFrame  # name, sessions, community, x and y; the most visited first
+    edges: pl.DataFrame
+    centre: str
+    all_nodes: int
+    all_edges: int
+
+
+def graph_of(run: Run, choice: GraphChoice) -> Graph | None:
+    return _graph(run, run.site.folder, choice)
+
+
+@lru_cache(maxsize=64)
+def _graph(run: Run, _folder: str, choice: GraphChoice) -> Graph | None:
+    results = results_of(run)
+    edges, sizes = _page_edges(results), results.pages.select("sessions", name="page")
+    if choice.unclicked_only:
+        edges = edges.filter(~pl.col("clicked"))
+    if choice.by_section and not choice.focus:
+        edges, sizes = graph.between_sections(edges, results.pages), results.sections.select("sessions", name="section")
+    names = pl.concat([edges["source"], edges["target"]]).unique()
+    kept, centre = (
+        _narrowed(edges, results.pages, choice) if choice.focus else (graph.strongest(edges, choice.size), "")
+    )
+    if kept.is_empty():
+        return None
+    nodes = graph.arrange(kept).join(sizes, on="name").sort("sessions", "name", descending=[True, False])
+    return Graph(nodes, kept, centre, len(names), edges.height)
+
+
+def _narrowed(edges: pl.DataFrame, pages: pl.DataFrame, choice: GraphChoice) -> tuple[pl.DataFrame, str]:
+    """Around the one page meant, or else the edges of all the pages that match."""
+    named = pages.filter((pl.col("page") == choice.focus) | (pl.col("section") + "*" == choice.focus))
+    matches = (named if named.height else search_pages(pages, choice.focus))["page"]
+    if len(matches) == 1:
+        return graph.around(edges, matches[0], choice.size), matches[0]
+    touching = edges.filter(pl.col("source").is_in(matches.implode()) | pl.col("target").is_in(matches.implode()))
+    return graph.strongest(touching, choice.size), ""
+
+
+def _page_edges(results: Results) -> pl.DataFrame:
+    """The default view's rules between two pages, and whether a click was seen between them either way."""
+    names = results.pages["page"]
+    pairs = (
+        results.rules.lazy()
+        .filter(results.default_rules, pl.col("length") == 2)
+        .select(
+            "count", "confidence", "lift", "strength", source=_only_page("antecedent"), target=_only_page("consequent")
+        )
+        .collect()
+    )
+    source, target = (pairs[end].cast(pl.Enum(names)).to_physical().cast(pl.Int64) for end in ("source", "target"))
+    seen = (results.links["source"].cast(pl.Int64) * len(names) + results.links["target"]).implode()
+    clicked = (source * len(names) + target).is_in(seen) | (target * len(names) + source).is_in(seen)
+    return pairs.with_columns(clicked=clicked)
+
+
+def _only_page(side: str) -> pl.Expr:
+    return pl.col(side).str.strip_chars("\n")

@@ -1,0 +1,65 @@
+"""The files that spare pages from reading a run's sessions. A run step writes them; all can be made again."""
+
+import json
+from dataclasses import asdict
+from functools import lru_cache
+
+from django.core.files.storage import default_storage
+
+from apps.jobs.models import Job
+from apps.logs.segments import load_visits
+from apps.mining.models import Run
+from apps.sites.storage import frame_bytes, read_bytes, write_bytes
+from weblogmine.engine.sessions.statistics import clicked_links, page_statistics, section_statistics, site_statistics
+from weblogmine.engine.sessions.trails import Trails
+
+# These grow with the sessions, so only the newest runs keep them.
+BULKY_FILES = ("sessions.parquet", "steps.parquet")
+RUNS_WITH_BULKY_FILES = 3
+
+
+def summarise(job: Job, run_id: int) -> None:
+    run = job.site.runs.get(id=run_id)
+    if run.session_count:
+        for name, content in _make(run).items():
+            write_bytes(_path(run, name), content)
+        _trim_older_runs(run)
+
+
+def read_summary(run: Run, name: str) -> bytes:
+    try:
+        return read_bytes(_path(run, name))
+    except FileNotFoundError:
+        return _remade(run, run.site.folder)[name]
+
+
+def _make(run: Run) -> dict[str, bytes]:
+    visits = load_visits(run.site, run.digests)
+    trails = Trails.from_visits(visits)
+    pages = page_statistics(trails)
+    frames = trails.frames() | {
+        "pages": pages,
+        "sections": section_statistics(trails, pages["section"]),
+        "links": clicked_links(trails),
+    }
+    statistics = json.dumps(asdict(site_statistics(visits, trails, run.site.time_zone)))
+    return {f"{name}.parquet": frame_bytes(frame) for name, frame in frames.items()} | {
+        "site.json": statistics.encode()
+    }
+
+
+@lru_cache(maxsize=1)
+def _remade(run: Run, _folder: str) -> dict[str, bytes]:
+    return _make(run)
+
+
+def _trim_older_runs(newest: Run) -> None:
+    """Periods and ordinary runs are counted apart, so that the run on show always keeps its files."""
+    earlier = newest.site.runs.published().filter(is_period=newest.is_period, id__lt=newest.id).defer("segments")
+    for run in earlier[RUNS_WITH_BULKY_FILES - 1 :][:RUNS_WITH_BULKY_FILES]:
+        for name in BULKY_FILES:
+            default_storage.delete(_path(run, name))
+
+
+def _path(run: Run, name: str) -> str:
+    return run.path(f"summary/{name}")
