@@ -164,12 +164,20 @@ def main() -> None:
     parser.add_argument("formats", nargs="*", default=list(WRITERS))
     options = parser.parse_args()
     sample = list(requests(options.lines))
-    speeds = {}
+    baseline = write("combined", sample)
     print(f"{'format':15}{'MB/CPU-s':>10}{'of combined':>13}")
-    for name in dict.fromkeys(["combined", *options.formats]):
+    for name in options.formats:
         log = write(name, sample)
-        speeds[name] = len(log) / min(cpu_seconds(name, log, len(sample)) for _ in range(options.repeats))
-        print(f"{name:15}{speeds[name] / 1e6:10.0f}{speeds[name] / speeds['combined']:13.2f}", flush=True)
+        # By turns, so that a busy spell slows both alike.
+        turns = [
+            (cpu_seconds(name, log, len(sample)), cpu_seconds("combined", baseline, len(sample)))
+            for _ in range(options.repeats)
+        ]
+        speed, baseline_speed = (
+            len(log) / min(turn[0] for turn in turns),
+            len(baseline) / min(turn[1] for turn in turns),
+        )
+        print(f"{name:15}{speed / 1e6:10.0f}{speed / baseline_speed:13.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs import limits
 from weblogmine.engine.logs.basket_tables import Table, read_table
 from weblogmine.engine.logs.cells import commonest_separator, split_cells
-from weblogmine.engine.logs.lines import open_text, split_lines
+from weblogmine.engine.logs.lines import open_utf8, split_lines
 from weblogmine.engine.logs.unpack import Member, unpack
 
 _NOT_BASKETS = {
@@ -53,16 +53,17 @@ def _text(member: Member, room: int) -> str:
         raise InputError(member.fault)
     if member.name.startswith(_WORKBOOK_PARTS):
         raise InputError("It is a spreadsheet. Save it as CSV UTF-8.")
+    data = open_utf8(member.stream).read(room + 1)
+    if len(data) > room:
+        raise InputError(f"It is over the limit of {limits.size_text(limits.MAX_BASKET_BYTES)} of baskets. Split it.")
     try:
-        text = open_text(member.stream, errors="strict").read(room + 1)
+        text = data.decode().replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
     except UnicodeDecodeError as error:
         raise InputError("It is not UTF-8 text, so its names would be garbled. Save it as CSV UTF-8.") from error
-    if len(text) > room:
-        raise InputError(f"It is over the limit of {limits.size_text(limits.MAX_BASKET_BYTES)} of baskets. Split it.")
     if sum(map(text.count, "\n\t;,| ")) > limits.MAX_BASKET_CELLS:
         raise InputError(f"It is over the limit of {limits.MAX_BASKET_CELLS:,} items. Split it.")
     for pattern, cause in _NOT_BASKETS.items():
-        if re.match(pattern, text[:4096].lstrip("\ufeff")):
+        if re.match(pattern, text[:4096]):
             raise InputError(cause)
     return text.replace("\0", "").replace("\x1a", "")
 
@@ -70,7 +71,7 @@ def _text(member: Member, room: int) -> str:
 def _baskets(text: str) -> Baskets:
     lines = split_lines(text)
     # Excel's note of the separator, and comments at the top.
-    comments = re.match(r"\ufeff?(?:(?:sep=.|[#%] .*|@[A-Z].*)\n)*", text)[0]  # type: ignore[index]
+    comments = re.match(r"(?:(?:sep=.|[#%] .*|@[A-Z].*)\n)*", text)[0]  # type: ignore[index]
     table = _table(text[len(comments) :], lines.slice(comments.count("\n")))
     item = pl.element()
     items = table.items.list.filter(item != "").list.unique(maintain_order=True)

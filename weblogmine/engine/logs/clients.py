@@ -1,5 +1,7 @@
 """Finds the visitor's address among ports, proxies and forwarded-for lists."""
 
+from functools import partial
+
 import polars as pl
 
 from weblogmine.engine.logs.columns import on_distinct, where
@@ -17,14 +19,10 @@ INTERNAL = (
 
 def resolve_clients(peers: pl.Series, forwarded: pl.Series | None = None) -> pl.Series:
     """The first forwarded address that is not internal, else the first forwarded one, else the peer. Null if none."""
-    clients = on_distinct(peers, _peers)
+    clients = where(peers, ~peers.str.contains(r"^[0-9][0-9.]*$"), partial(on_distinct, convert=_unusual_peers))
     if forwarded is None or forwarded.null_count() == len(forwarded):
         return clients
     return on_distinct(forwarded, _first_outside).fill_null(clients)
-
-
-def _peers(texts: pl.Series) -> pl.Series:
-    return where(texts, ~texts.str.contains(r"^[0-9][0-9.]*$"), _unusual_peers)
 
 
 def _unusual_peers(texts: pl.Series) -> pl.Series:

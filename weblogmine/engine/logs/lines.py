@@ -1,10 +1,10 @@
 """Cuts a plain file into bounded runs of lines."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import IO
 
 import polars as pl
 
@@ -12,9 +12,10 @@ from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs import limits
 from weblogmine.engine.logs.unpack import Source
 
-CHUNK_CHARACTERS = 2**23
+CHUNK_BYTES = 2**23
 CHUNK_LINES = 2**17
 
+_NULS = re.compile(b"\0\0*")
 _NOT_TEXT = {
     b"7z\xbc\xaf": "It is a 7-Zip archive. Pack it as zip, tar, gzip, bzip2, xz or zstd.",
     b"Rar!\x1a": "It is a RAR archive. Pack it as zip, tar, gzip, bzip2, xz or zstd.",
@@ -33,38 +34,51 @@ class Chunk:
     unfinished: bool = False
 
 
-def open_text(source: Source, errors: str) -> io.TextIOWrapper:
-    """UTF-8, or UTF-16 where a byte-order mark says so, as it does in files that PowerShell saves."""
-    is_utf16 = source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_utf16:
-        _refuse_binary(source.head)
-    return io.TextIOWrapper(source, encoding="utf-16" if is_utf16 else "utf-8", errors=errors)  # type: ignore[type-var]
+def open_utf8(source: Source) -> IO[bytes] | Source:
+    """The file as it is, unless a byte-order mark says UTF-16, as it does in files that PowerShell saves."""
+    if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return codecs.EncodedFile(source, "utf-8", "utf-16", errors="replace")  # type: ignore[arg-type]
+    _refuse_binary(source.head)
+    return source
 
 
 def split_lines(text: str) -> pl.Series:
-    # Files joined with cat have byte-order marks in the middle. The added line stops Polars seeing a packed file.
-    return pl.read_lines(b"\n" + text.replace("\ufeff", "").encode()).to_series().slice(1).rechunk()
+    return _lines_after_break(b"\n" + text.encode())
+
+
+def _lines_after_break(text: bytes) -> pl.Series:
+    """A leading line break stops Polars from taking the first bytes for those of a packed file."""
+    return pl.read_lines(text).to_series().slice(1)
 
 
 def read_chunks(source: Source) -> Iterator[Chunk]:
-    """Bytes that are not UTF-8 come out as servers write them, like \\xe9. Over-long lines come out still over-long."""
-    file = open_text(source, errors="backslashreplace")
-    rest = ""
-    while text := file.read(CHUNK_CHARACTERS):
-        whole, line_break, rest = _without_padding(rest + text).rpartition("\n")
-        rest = rest[: limits.MAX_LINE_BYTES + 1]
-        lines = split_lines(whole + line_break)
-        for start in range(0, len(lines), CHUNK_LINES):
-            yield Chunk(lines.slice(start, CHUNK_LINES))
-    if rest:
-        yield Chunk(split_lines(rest + "\n"), unfinished=True)
+    """An over-long line comes out shortened, but still over-long."""
+    file = open_utf8(source)
+    rest, endless = b"", 0
+    while data := file.read(CHUNK_BYTES):
+        # A CR at the very end may be half of a line break.
+        end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+        if end:
+            lines = _lines_after_break(_tidy(b"".join([b"\n", rest, memoryview(data)[:end]])))
+            yield from (Chunk(lines.slice(start, CHUNK_LINES)) for start in range(0, len(lines), CHUNK_LINES))
+        rest = _NULS.sub(b"\0", data[end:] if end else rest + data)[: limits.MAX_LINE_BYTES + 2]
+        endless = endless + len(data) if len(rest) > limits.MAX_LINE_BYTES and not end else 0
+        if endless > limits.MAX_BYTES_BEFORE_FIRST_REQUEST:
+            raise InputError(f"It has a line far over the limit of {limits.size_text(limits.MAX_LINE_BYTES)}.")
+    if len(lines := _lines_after_break(_tidy(b"\n" + rest))):
+        yield Chunk(lines, unfinished=not rest.endswith(b"\r"))
 
 
-def _without_padding(text: str) -> str:
-    """A crash or copytruncate leaves NULs, then a new line with no line break before it."""
-    if "\0" not in text:
-        return text
-    return re.sub("\0+", "\n", re.sub("\0+", "\0", text).lstrip("\0").replace("\n\0", "\n").replace("\0\n", "\n"))
+def _tidy(text: bytes) -> bytes:
+    if not text.isascii():
+        # Other bytes come out as servers write them, like \xe9. Files joined with cat have marks in the middle.
+        text = text.decode(errors="backslashreplace").replace("\ufeff", "").encode()
+    if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in text:
+        # A crash or copytruncate leaves NULs, then a new line with no line break before it.
+        text = _NULS.sub(b"\0", text).replace(b"\n\0", b"\n").replace(b"\0\n", b"\n").replace(b"\0", b"\n")
+    return text
 
 
 def _refuse_binary(head: bytes) -> None:
@@ -73,7 +87,7 @@ def _refuse_binary(head: bytes) -> None:
             raise InputError(cause)
     if re.match(rb"(?:[ -~]\0){8}|(?:\0[ -~]){8}", head):
         raise InputError("It is UTF-16 without a byte-order mark. Save it as UTF-8.")
-    content = re.sub(rb"\0+", b"\0", head)
+    content = _NULS.sub(b"\0", head)
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", content))
     if controls > 4 + len(content) / 25:
         raise InputError("It is a binary file, not a text file.")

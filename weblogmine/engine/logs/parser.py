@@ -1,5 +1,6 @@
 """Offers each line to the formats in a fixed order, so what it means never depends on its neighbours."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,11 +15,8 @@ from weblogmine.engine.logs.lines import Chunk
 from weblogmine.engine.logs.records import Records
 from weblogmine.engine.logs.refusals import ERROR_MESSAGE
 
-TEXT_FORMATS: tuple[Format, ...] = (
-    ncsa.COMBINED,
-    ncsa.FORWARDED_FIRST,
-    ncsa.TRAEFIK_1,
-    ncsa.COMMON,
+NCSA_FORMATS = (ncsa.COMBINED, ncsa.FORWARDED_FIRST, ncsa.TRAEFIK_1, ncsa.COMMON)
+PROXY_FORMATS = (
     proxies.HAPROXY,
     proxies.ISTIO,
     proxies.ENVOY,
@@ -26,9 +24,8 @@ TEXT_FORMATS: tuple[Format, ...] = (
     proxies.ELB,
     proxies.S3,
     proxies.NGINX_PROXY_MANAGER,
-    w3c.IIS_DEFAULT,
-    w3c.CLOUDFRONT_DEFAULT,
 )
+HEADERLESS_FORMATS = (w3c.IIS_DEFAULT, w3c.CLOUDFRONT_DEFAULT)
 JSON_FORMATS: tuple[Format, ...] = (
     json_keys.CADDY,
     json_keys.TRAEFIK,
@@ -84,9 +81,9 @@ class Parser:
             lines = _without(lines, sorter.take(section, format))
         is_object = json_lines.is_object(lines["line"])
         if not is_object.any():
-            return sorter.offer(lines, TEXT_FORMATS)
+            return sorter.offer(lines, _text_formats(lines))
         objects, texts = keep(lines, is_object), lines.filter(~is_object)
-        return pl.concat([sorter.offer(objects, JSON_FORMATS), sorter.offer(texts, TEXT_FORMATS)])
+        return pl.concat([sorter.offer(objects, JSON_FORMATS), sorter.offer(texts, _text_formats(texts))])
 
     def _is_cut(self, line: str) -> bool:
         """Cut in the right place, a combined line reads as a common one, or loses its forwarded-for field."""
@@ -150,6 +147,14 @@ class _Sorter:
             "line", reason=pl.coalesce("reason", guess, pl.lit(unknown_reason))
         )
         return self._parsed
+
+
+def _text_formats(lines: pl.DataFrame) -> Sequence[Format]:
+    """No line is of both families, so trying the likelier one first changes only the time taken."""
+    middle = lines["line"][lines.height // 2][:200] if lines.height else ""
+    if any(re.search(format.hints[0], middle) for format in PROXY_FORMATS):
+        return *PROXY_FORMATS, *NCSA_FORMATS, *HEADERLESS_FORMATS
+    return *NCSA_FORMATS, *PROXY_FORMATS, *HEADERLESS_FORMATS
 
 
 def _without(lines: pl.DataFrame, rows: pl.Series | None) -> pl.DataFrame:

@@ -38,13 +38,14 @@ def _clock_and_zone(texts: pl.Series, width: int, layout: str, mark: tuple[int, 
     # Polars parses fixed widths several times faster than zones or fractions, and fails slowly, hence the mark.
     marked = texts.str.slice(mark[0], 1) == mark[1]
     if not marked.any():
-        return pl.Series(dtype=pl.Int64).extend_constant(None, len(texts))
+        return pl.Series(dtype=pl.Int64).clear(len(texts))
     text = pl.when(marked).then(texts)
     clock = text.str.head(width).str.to_datetime(layout, time_unit="ms", strict=False, cache=False)
     parts = pl.select(
         clock=clock.to_physical() // 1000, zone=text.str.slice(width).str.strip_chars_start(".,0123456789")
     )
-    return parts["clock"] - on_distinct(parts["zone"], _offsets)
+    zones = parts["zone"]
+    return parts["clock"] - (_offsets(zones[:1]) if zones.eq_missing(zones[:1]).all() else on_distinct(zones, _offsets))
 
 
 def _offsets(zones: pl.Series) -> pl.Series:

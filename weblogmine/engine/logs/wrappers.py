@@ -36,12 +36,15 @@ _REPAIRS = {
     r'\t(["\[0-9-])': " ${1}",
     rf"^{_ISO}[.0-9]*{_ZONE} ": "",
 }
+_MESSAGE_KEYS = ("log", "message", "MESSAGE", "textPayload", "line", "msg")
 _RUN_ON = rf"([^0-9.]|HTTP/1\.[01])({IPV4} - [^ ]+ \[[0-9]{{2}}/)"
 
 
 def unwrap(lines: pl.Series) -> pl.Series:
     lines = where(lines, lines.str.starts_with('{"log":'), _docker_message)
-    return where(lines, lines.str.contains(_PREFIX), lambda some: some.str.replace(_PREFIX, ""))
+    # Looking costs as much as replacing, so it is not worth it when the first line has a prefix.
+    has_prefixes = lines[:1].str.contains(_PREFIX).any() or lines.str.contains(_PREFIX).any()
+    return lines.str.replace(_PREFIX, "") if has_prefixes else lines
 
 
 def second_readings(lines: pl.DataFrame) -> pl.DataFrame:
@@ -61,4 +64,4 @@ def _docker_message(lines: pl.Series) -> pl.Series:
 
 
 def _json_message(lines: pl.Series) -> pl.Series:
-    return json_lines.values(lines, "log message MESSAGE textPayload line msg").str.strip_chars().fill_null(lines)
+    return json_lines.Objects(lines, _MESSAGE_KEYS).first(_MESSAGE_KEYS).str.strip_chars().fill_null(lines)

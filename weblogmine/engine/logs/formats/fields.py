@@ -34,7 +34,7 @@ class Format(Protocol):
 
 def typed(found: pl.DataFrame) -> pl.DataFrame:
     """The required columns, null where unreadable, and the optional ones as they were."""
-    absent = pl.Series(dtype=pl.String).extend_constant(None, found.height)
+    absent = pl.Series(dtype=pl.String).clear(found.height)
     field = lambda name: found.get_column(name, default=absent)  # noqa: E731
     method, target = _request(field("request")) if "request" in found else (field("method"), field("target"))
     if "request" in found and "target" in found:

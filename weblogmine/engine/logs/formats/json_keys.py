@@ -6,8 +6,8 @@ CADDY = JsonLines(
     "caddy",
     '"http.log.access',
     {
-        "time": "ts > time timestamp",
-        "client": "client_ip > remote_ip remote_addr",
+        "time": "ts time timestamp",
+        "client": "client_ip remote_ip remote_addr",
         "forwarded": "X-Forwarded-For",
         "method": "method",
         "target": "uri",
@@ -25,8 +25,8 @@ TRAEFIK = JsonLines(
     "traefik-json",
     '"DownstreamStatus"',
     {
-        "time": "StartUTC > StartLocal time",
-        "client": "ClientHost > ClientAddr",
+        "time": "StartUTC StartLocal time",
+        "client": "ClientHost ClientAddr",
         "forwarded": "request_X-Forwarded-For",
         "method": "RequestMethod",
         "target": "RequestPath",
@@ -43,11 +43,11 @@ CLOUDFLARE = JsonLines(
     "cloudflare",
     '"ClientRequest',
     {
-        "time": "EdgeStartTimestamp > EdgeEndTimestamp",
+        "time": "EdgeStartTimestamp EdgeEndTimestamp",
         "client": "ClientIP",
         "method": "ClientRequestMethod",
-        "target": "ClientRequestURI > ClientRequestPath",
-        "status": "EdgeResponseStatus > OriginResponseStatus",
+        "target": "ClientRequestURI ClientRequestPath",
+        "status": "EdgeResponseStatus OriginResponseStatus",
         "host": "ClientRequestHost",
         "referrer": "ClientRequestReferer",
         "agent": "ClientRequestUserAgent",
@@ -59,7 +59,7 @@ GOOGLE_CLOUD = JsonLines(
     "google-cloud",
     '"requestUrl"',
     {
-        "time": "timestamp > time receiveTimestamp",
+        "time": "timestamp time receiveTimestamp",
         "client": "remoteIp",
         "method": "requestMethod",
         "target": "requestUrl",
@@ -73,22 +73,22 @@ ANY_JSON = JsonLines(
     "json",
     "{",
     {
-        "time": "time_local time_iso8601 msec start_time > time timestamp @timestamp ts datetime date_time date",
+        "time": "time_local time_iso8601 msec start_time time timestamp @timestamp ts datetime date_time date",
         "client": "remote_addr remote_ip client_ip remoteAddr remoteAddress remoteIP remoteIp clientIP clientIp clientip"
-        " c-ip > remote_address remote_host remoteHost client_addr downstream_remote_address client.ip source.ip"
-        " > ip client remote",
+        " c-ip remote_address remote_host remoteHost client_addr downstream_remote_address client.ip source.ip"
+        " ip client remote",
         "forwarded": "http_x_forwarded_for x_forwarded_for x-forwarded-for X-Forwarded-For forwarded_for x_forward_for"
         " xff xForwardedFor forwardedFor http_cf_connecting_ip http_x_real_ip",
         "request": "request request_line http_request",
         "method": "request_method method http_method requestMethod httpMethod verb cs-method http.request.method",
-        "target": "request_uri requestUri request_url x-envoy-origin-path > uri url path request_path request"
+        "target": "request_uri requestUri request_url x-envoy-origin-path uri url path request_path request"
         " cs-uri-stem url.original url.path",
         "query": "args query_string query request_query cs-uri-query url.query",
         "status": "status status_code statusCode response_code response_status http_status httpStatus sc-status"
-        " > code response http.response.status_code",
-        "host": "http_host vhost request_host authority :authority x-host-header > host server_name url.domain",
+        " code response http.response.status_code",
+        "host": "http_host vhost request_host authority :authority x-host-header host server_name url.domain",
         "referrer": "http_referer http_referrer referer referrer Referer http.request.referrer",
-        "agent": "http_user_agent user_agent userAgent useragent user-agent User-Agent > agent ua user_agent.original",
+        "agent": "http_user_agent user_agent userAgent useragent user-agent User-Agent agent ua user_agent.original",
         "cookie": "http_cookie cookie",
         "purpose": "http_sec_purpose http_purpose sec_purpose sec-purpose",
         "content_type": "sent_http_content_type response_content_type sc-content-type",

@@ -35,8 +35,9 @@ _SECOND_REQUEST = r'[A-Z] [^ "]+ HTTP/[0-9.]+" [0-9]{3} '
 
 
 def _derive(found: pl.DataFrame) -> pl.DataFrame:
-    who = on_distinct(found["who"], _who)
-    found = keep(found.hstack(who), who["client"].is_not_null())
+    before_time, time = found["head"].str.splitn("[", 2).struct.unnest()
+    who = on_distinct(before_time, _who).with_columns(time=time.str.strip_chars_end("] "))
+    found = keep(found.hstack(who), who["client"].is_not_null() & found["head"].str.ends_with("] "))
     return _extras(found) if (found["extra"] != "").any() else found
 
 
@@ -65,14 +66,15 @@ def _extras(found: pl.DataFrame) -> pl.DataFrame:
 
 def _derive_common(found: pl.DataFrame) -> pl.DataFrame:
     # With an odd number of quotes it is a combined line that was cut short.
-    return _derive(keep(found, found["extra"].str.count_matches('"', literal=True) % 2 == 0))
+    has_quotes = found["extra"].str.contains('"', literal=True).any()
+    return _derive(keep(found, found["extra"].str.count_matches('"') % 2 == 0) if has_quotes else found)
 
 
-_REQUEST = r'(?<who>[^\[]+)\[(?<time>[^\]]+)\] +"(?<request>.*)" +(?<status>[0-9]{3}|-)'
+_REQUEST = r'(?<head>.*)"(?<request>.*)" +(?<status>[0-9]{3}|-)'
 _AGENT = r'"(?<agent>.*)"(?<extra>.*)'
 
-COMBINED = Template("combined", rf'{_REQUEST} .*"(?<referrer>.*)" {_AGENT}', (r'\] +"', '" "'), _derive)
+COMBINED = Template("combined", rf'{_REQUEST} .*"(?<referrer>.*)" {_AGENT}', ('" "', r'\] "'), _derive)
 FORWARDED_FIRST = replace(COMBINED, pattern=rf'"(?<forwarded>.*)"{COMBINED.pattern}', hints=('^"',))
 # Traefik 1 leaves an empty referrer unquoted.
-TRAEFIK_1 = Template("combined", rf"{_REQUEST} [0-9]+ (?<referrer>-) {_AGENT}", ('" [0-9]{3} [0-9]+ - "',), _derive)
-COMMON = Template("common", rf"{_REQUEST}(?: +[0-9-]+|$)(?<extra>.*)", (r'\] +"',), _derive_common)
+TRAEFIK_1 = Template("combined", rf"{_REQUEST} [0-9]+ (?<referrer>-) {_AGENT}", (' - "',), _derive)
+COMMON = Template("common", rf"{_REQUEST} [0-9-]+(?<extra>| .*)", (r'\] "',), _derive_common)

@@ -10,8 +10,8 @@ from weblogmine.engine.logs.formats.template import Template
 _CAPTURES = {
     "forwarded": ADDRESS_LIST,
     "host": r"(?:[A-Za-z0-9-]+\.)+[A-Za-z]+(?::[0-9]+)?",
-    "referrer": r"[a-z-]+://[^|]*",
-    "agent": r"[A-Za-z][^|/:=]*/v?[0-9][^|]*",
+    "referrer": r"[a-z-]+://[^|}]*",
+    "agent": r"[A-Za-z][^|/:=]*/v?[0-9][^|}]*",
 }
 
 
@@ -21,15 +21,14 @@ def _without_port(found: pl.DataFrame) -> pl.DataFrame:
 
 
 def _haproxy(found: pl.DataFrame) -> pl.DataFrame:
-    if found["captures"].null_count() < found.height:
-        found = found.hstack(on_distinct(found["captures"], _captured_headers))
+    if found["field_0"].str.ends_with("} ").any():
+        captures = found["field_0"].str.splitn(" {", 3).struct[1]
+        found = found.hstack(on_distinct(captures, _captured_headers))
     return _without_port(found)
 
 
 def _captured_headers(captures: pl.Series) -> pl.DataFrame:
-    return pl.DataFrame(
-        {name: captures.str.extract(rf"(?:^|\|)({shape})(?:\||$)") for name, shape in _CAPTURES.items()}
-    )
+    return pl.DataFrame({name: captures.str.extract(rf"(?:^|\|)({shape})[|}}]") for name, shape in _CAPTURES.items()})
 
 
 def _s3(found: pl.DataFrame) -> pl.DataFrame:
@@ -51,26 +50,25 @@ S3 = Template(
     "s3",
     rf"{_skip(2)}\[(?<time>[^\]]+)\] (?<client>[^ ]+) .*{_REQUEST} (?<status>[0-9]+|-) .*"
     r'"(?<referrer>.*)" "(?<agent>.*)"(?<extra>.*)',
-    ("^[0-9a-f]{32}",),
+    ("^[0-9a-f]{64} ",),
     _s3,
 )
 HAPROXY = Template(
     "haproxy",
-    rf"(?<client>[^ ]+) \[(?<time>[^\]]+)\] {_skip(3)}(?<status>-?[0-9]+) {_skip(6)}"
-    rf"(?:\{{(?<captures>[^}}]*)\}} (?:\{{[^}}]*\}} )?)?{_REQUEST}.*",
-    (r"^[^ ]+ \[[0-9]",),
+    rf"(?<client>[^ ]+) \[(?<time>[^\]]+)\] {_skip(3)}(?<status>-?[0-9]+) .*{_REQUEST}.*",
+    (r"^[^ ]+:[0-9a-z]+ \[[0-9]",),
     _haproxy,
 )
 ENVOY = Template("envoy", rf"{_ENVOY}{_ENVOY_HEADERS}.*", (r"^\[[0-9]{4}-",))
 ISTIO = Template(
     "istio",
     rf'{_ENVOY}".*" [0-9].*{_ENVOY_HEADERS} {_skip(3)}(?<client>[^ ]+).*',
-    (r"^\[[0-9]{4}-", '" [0-9]+ [0-9]+ [0-9]+ '),
+    (r"^\[[0-9]{4}-", '" [0-9]+ [0-9]+ [0-9]+ [0-9-]+ "'),
     _without_port,
 )
 NGINX_PROXY_MANAGER = Template(
     "nginx-proxy-manager",
     rf"\[(?<time>[^\]]+)\] (?:.* )?(?<status>[0-9]{{3}}) - (?<method>[A-Z]+) https? (?<host>[^ ]+) "
     r'"(?<target>.*)" \[Client (?<client>[^\]]+)\] .*"(?<agent>.*)" "(?<referrer>.*)".*',
-    (r'" \[Client ',),
+    (r"^\[[0-9]{2}/",),
 )

@@ -23,7 +23,7 @@ class Template:
     pattern: str
     # Expressions found in every such line. They only save the time of cutting other lines.
     hints: tuple[str, ...] = ()
-    # Works out fields from the groups, and may drop lines.
+    # Works out fields from the groups and the pieces (field_0, field_1 and so on), and may drop lines.
     derive: Callable[[pl.DataFrame], pl.DataFrame] | None = None
     ignore_case: bool = False
 
@@ -33,7 +33,7 @@ class Template:
             if lines.is_empty():
                 return None
         patterns = self.pattern.split('"')
-        pieces = _escape_quotes(lines["line"]).str.splitn('"', len(patterns)).struct.unnest()
+        pieces = escape_quotes(lines["line"]).str.splitn('"', len(patterns)).struct.unnest()
         found = keep(pieces.with_columns(lines["row"]), pieces[:, -1].is_not_null())
         for column, pattern in zip(pieces.columns, patterns, strict=True):
             found = _match(found, column, pattern)
@@ -43,7 +43,7 @@ class Template:
         return found if found.height else None
 
 
-def _escape_quotes(lines: pl.Series) -> pl.Series:
+def escape_quotes(lines: pl.Series) -> pl.Series:
     """From Apache's spelling to nginx's, which leaves no quote inside a field."""
     escaped = lines.str.contains("\\", literal=True)
     return where(lines, escaped, lambda some: some.str.replace_many(["\\\\", '\\"'], ["\\x5C", "\\x22"]))
@@ -52,7 +52,7 @@ def _escape_quotes(lines: pl.Series) -> pl.Series:
 def _match(found: pl.DataFrame, column: str, pattern: str) -> pl.DataFrame:
     if whole := _WHOLE_FIELD.fullmatch(pattern):
         return found.rename({column: whole[1]})
-    piece = found.drop_in_place(column)
+    piece = found[column]
     if pattern == ".*":
         return found
     if re.fullmatch(r"[\w ,:=]*", pattern):
