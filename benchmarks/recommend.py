@@ -17,7 +17,7 @@ import polars as pl
 from benchmarks.harness import PROGRAM, measure, scratch, weblogmine
 from weblogmine.engine.recommend.archive import to_bytes
 from weblogmine.engine.recommend.base import Options
-from weblogmine.engine.recommend.catalogue import MODELS, model_class
+from weblogmine.engine.recommend.catalogue import LAYOUT, MODELS, model_class
 from weblogmine.engine.recommend.dataset import Dataset, from_visits
 from weblogmine.engine.recommend.evaluation import Protocol, evaluate
 from weblogmine.engine.sessions.visits import Visits
@@ -33,9 +33,7 @@ def accuracy(path: Path, baskets: bool, msweb: bool, protocol: Protocol) -> None
     data = from_visits(_ingested(path, baskets or msweb))
     if msweb:
         data = _dense_core(data)
-    print(
-        f"{path.name}: {len(data.histories):,} sessions, {len(data.names):,} pages, {len(data.histories.pages):,} entries"
-    )
+    print(f"{path.name}: {len(data.histories):,} sessions, {len(data.names):,} pages")
     [full] = evaluate(data, protocol, ["blend"], options=Options(spared_hits=0))
     results = sorted([replace(full, model="blend, full lists"), *evaluate(data, protocol)], key=lambda each: -each.f1)
     print(f"{'':18} precision recall     F1   nDCG  reference   ({full.tested:,} tests)")
@@ -120,7 +118,7 @@ def _publish(name: str, model: bytes) -> None:
     from apps.sites.storage import write_bytes
 
     write_bytes(f"{name}/model.npz", model)
-    fields = {"name": name, "folder": name, "session_count": 0, "related_count": 0}
+    fields = {"name": name, "folder": name, "layout": LAYOUT, "session_count": 0, "related_count": 0}
     LiveModel.objects.update_or_create(site=get_site("benchmark"), defaults=fields)
 
 

@@ -36,12 +36,12 @@ class Suggestions(Schema):
 @router.get("/suggestions", auth=SUGGEST, response=Suggestions, url_name="suggestions")
 def suggestions(request: HttpRequest, question: Query[Question]) -> dict[str, object]:
     """What to offer a visitor next, best first. Private pages are never named."""
-    from apps.recommend.serving import load_suggester, names_of
+    from apps.recommend.serving import load_suggester, resolve
 
     site = site_of(request)
     live = _live_model(site)
     suggester = load_suggester(live.name, live.folder)
-    found = suggester.suggest(names_of([page for page in question.page if page], site, suggester.facts), question.top)
+    found = suggester.suggest(resolve([page for page in question.page if page], site, suggester.facts), question.top)
     return {
         "model": live.name if found and not found[0].fallback else "popular",
         "suggestions": [{"page": each.page, "score": round(each.score, 4)} for each in found],
@@ -55,7 +55,7 @@ def related_pages(request: HttpRequest) -> HttpResponse:
 
 
 def _live_model(site: Site) -> LiveModel:
-    live = LiveModel.objects.filter(site=site).only("name", "folder").first()
+    live = LiveModel.objects.of(site).only("name", "folder").first()
     if live is None:
         raise HttpError(409, "This site has no recommender yet. Train one on its Recommendations page.")
     return live

@@ -3,12 +3,18 @@ from django.db import models
 from django.utils import timezone
 
 from apps.sites.models import Site
-from weblogmine.engine.recommend.catalogue import MODELS
+from weblogmine.engine.recommend.catalogue import LAYOUT, MODELS
 
 
 def _count(default: int, least: int, most: int) -> "models.PositiveSmallIntegerField[int, int]":
     limits = [MinValueValidator(least), MaxValueValidator(most)]
     return models.PositiveSmallIntegerField(default=default, validators=limits)
+
+
+class LiveModelQuerySet(models.QuerySet["LiveModel"]):
+    def of(self, site: Site) -> "LiveModelQuerySet":
+        """The site's model, if this version can read it."""
+        return self.filter(site=site, layout=LAYOUT)
 
 
 class LiveModel(models.Model):
@@ -18,6 +24,7 @@ class LiveModel(models.Model):
     name = models.CharField(max_length=20)
     # Names a folder in storage, whose files never change.
     folder = models.CharField(max_length=200)
+    layout = models.PositiveSmallIntegerField()
     # A fingerprint of the sessions that it learnt from.
     trained_on = models.CharField(max_length=32)
     trained = models.DateTimeField(default=timezone.now)
@@ -26,6 +33,8 @@ class LiveModel(models.Model):
     # How it was chosen: "split", "given", "tested" and "ndcg" by model. Empty if there was too little to test on.
     contest = models.JSONField(default=dict)
     segments = models.JSONField(default=list)
+
+    objects = LiveModelQuerySet.as_manager()
 
     @property
     def label(self) -> str:

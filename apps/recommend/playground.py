@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from apps.recommend.models import LiveModel
-from apps.recommend.serving import load_suggester, names_of
+from apps.recommend.serving import load_suggester, resolve
 from apps.sites.models import Site
 from apps.ui.bars import Bar
 from apps.ui.links import site_url
@@ -19,7 +19,7 @@ OFFERED_NAMES = 2000
 def try_pages(site: Site, live: LiveModel, addresses: list[str]) -> dict[str, Any]:
     suggester = load_suggester(live.name, live.folder)
     facts = suggester.facts
-    pages = list(dict.fromkeys(reversed(names_of(addresses, site, facts))))[::-1]
+    pages = list(dict.fromkeys(reversed(resolve(addresses, site, facts))))[::-1]
     found = suggester.suggest(pages, SUGGESTIONS, public_only=False)
     return {
         "chosen": [

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-import polars as pl
-
 from apps.sites.models import Site
 from apps.sites.storage import read_bytes, write_bytes
-from weblogmine.engine.logs.names import grouped, page_names, split_addresses, tidy_paths
+from weblogmine.engine.logs.addresses import names_of
 from weblogmine.engine.logs.settings import CleaningSettings
 from weblogmine.engine.recommend.archive import from_bytes, to_bytes
 from weblogmine.engine.recommend.catalogue import model_class
@@ -25,7 +23,7 @@ def load_suggester(name: str, folder: str) -> Suggester:
     return Suggester(model, from_bytes(PageFacts, read_bytes(f"{folder}/pages.npz")))
 
 
-def names_of(addresses: Sequence[str], site: Site, facts: PageFacts) -> list[str]:
+def resolve(addresses: Sequence[str], site: Site, facts: PageFacts) -> list[str]:
     """Each address as the log's cleaning names it. Most need no more than their last slash dropped."""
     if site.holds_baskets:
         return list(addresses)
@@ -39,6 +37,4 @@ def names_of(addresses: Sequence[str], site: Site, facts: PageFacts) -> list[str
 
 @lru_cache(maxsize=1024)
 def _cleaned(addresses: tuple[str, ...], settings: CleaningSettings) -> list[str]:
-    _, paths, queries = split_addresses(pl.Series(addresses))
-    names = page_names(tidy_paths(paths, ignore_case=False), queries, settings, ignore_case=False)
-    return names.to_frame().select(grouped(pl.col("page"), settings.page_groups)).to_series().to_list()
+    return names_of(addresses, settings)

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from django.db.models import Max
+
 from apps.logs.segments import read_sessions
 from apps.sites.models import Site
 from weblogmine.engine.sessions.visits import Visits
@@ -9,10 +11,12 @@ from weblogmine.engine.sessions.visits import Visits
 
 def latest_digests(site: Site, sessions: int) -> list[str]:
     """The last segments of the site's mining window: just enough of them to hold so many sessions."""
-    segments = list(site.segments.filter(session_count__gt=0).values_list("day", "digest", "session_count"))
+    segments = site.segments.filter(session_count__gt=0)
+    if site.window_days and (last_day := segments.aggregate(day=Max("day"))["day"]):
+        segments = segments.filter(day__gt=last_day - timedelta(site.window_days))
     digests: list[str] = []
-    for day, digest, count in reversed(segments):
-        if sessions <= 0 or (site.window_days and day and segments[-1][0] - day >= timedelta(site.window_days)):
+    for digest, count in segments.reverse().values_list("digest", "session_count"):
+        if sessions <= 0:
             break
         digests.append(digest)
         sessions -= count

@@ -16,7 +16,7 @@ from apps.sites.models import Site
 from apps.sites.storage import names_in, write_bytes
 from weblogmine.engine.advice.public import public_pages
 from weblogmine.engine.recommend.base import Options
-from weblogmine.engine.recommend.catalogue import model_class
+from weblogmine.engine.recommend.catalogue import LAYOUT, model_class
 from weblogmine.engine.recommend.dataset import from_visits
 from weblogmine.engine.recommend.profiles import segment_profiles
 from weblogmine.engine.recommend.selection import Choice, choose_model
@@ -30,7 +30,7 @@ def train(job: Job, run_id: int | None = None) -> None:
     """It reads the site's sessions as they are now, so after a run that brought nothing new it has nothing to do."""
     site, row = job.site, LiveModel.objects.filter(site=job.site)
     digests = latest_digests(site, MAX_SESSIONS)
-    fingerprint, previous = digest_of(" ".join(digests).encode()), row.first()
+    fingerprint, previous = digest_of(" ".join(digests).encode()), LiveModel.objects.of(site).first()
     if not digests:
         with finishing(job):
             row.delete()
@@ -57,6 +57,7 @@ def _build(job: Job, visits: Visits) -> dict[str, Any]:
     return {
         "name": choice.model,
         "folder": folder,
+        "layout": LAYOUT,
         "session_count": len(visits),
         "related_count": len(related),
         "contest": _contest(choice),

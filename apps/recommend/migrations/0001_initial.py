@@ -99,6 +99,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=20)),
                 ("folder", models.CharField(max_length=200)),
+                ("layout", models.PositiveSmallIntegerField()),
                 ("trained_on", models.CharField(max_length=32)),
                 ("trained", models.DateTimeField(default=django.utils.timezone.now)),
                 ("session_count", models.BigIntegerField()),

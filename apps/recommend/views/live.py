@@ -69,7 +69,7 @@ def _state(site: Site) -> dict[str, Any]:
     job = site.jobs.filter(group=TRAINING_GROUP).order_by("id").last()
     return {
         "site": site,
-        "live": LiveModel.objects.filter(site=site).first(),
+        "live": LiveModel.objects.of(site).first(),
         "job": job,
         "training": job is not None and job.finished is None,
         "failed": job is not None and job.state == Job.State.FAILED,

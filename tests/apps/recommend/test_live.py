@@ -14,6 +14,9 @@ from apps.recommend.services import request_training
 from apps.sites.storage import names_in
 from tests.logs import NOON, log_of
 from weblogmine.engine.recommend.catalogue import MODELS
+from weblogmine.engine.simulate.faults import Plan
+from weblogmine.engine.simulate.logtext import log_text
+from weblogmine.engine.simulate.traffic import simulate
 
 HOSTILE = "/<img src=x onerror=alert(1)>".replace(" ", "%20")
 SESSIONS = (
@@ -135,6 +138,14 @@ def test_the_model_follows_the_data(trained, upload, ask):
     assert names_in(trained.path("recommend")) == []
 
 
+def test_a_model_from_another_version_waits_to_be_trained_again(trained, ask):
+    LiveModel.objects.update(layout=0)
+    assert ask("/tents").status_code == 409
+    request_training(trained)
+    work(trained)
+    assert "/poles" in offered(ask("/tents"))
+
+
 def test_serving_imports_neither_numba_nor_scipy_stats():
     script = (
         "import sys, django; django.setup(); import apps.recommend.playground, apps.recommend.api;"
@@ -142,3 +153,11 @@ def test_serving_imports_neither_numba_nor_scipy_stats():
         f"[model_class(name) for name in {list(MODELS)}]; print(*{{'numba', 'scipy.stats'}} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_planted_audiences_are_recovered_from_a_log(site, upload):
+    simulation = simulate("blog", pages=150, sessions=1200, days=2, plan=Plan(0, 0, 0, 0, 0, hubs=3, share=0.04))
+    upload(site, log_text(simulation))
+    found = [{each["page"] for each in segment["pages"]} for segment in LiveModel.objects.get().segments]
+    hubs = [set(hub) for hub in simulation.answers["hub"]]
+    assert all(any(hub <= pages and sum(bool(pages & other) for other in hubs) == 1 for pages in found) for hub in hubs)

@@ -49,7 +49,7 @@ def test_limits_keep_the_most_viewed_pages(monkeypatch):
         "user,item,rating\nann,/a,4.5\nann,/b,2\nbo,/a,1\n",
         "\ufeffRating;User ID;Page;When\r\n1;bo;/a;x\r\n4,5;ann;/a;x\r\n\r\n2;ann;/b;x\r\n",
         "who,what,liking\nann,/a,3\nann,/b,2\nbo,/a,1\nann,/a,4.5\nbo,/b,\n",
-        "stars,who,what\n4.5,ann,/a\n2,ann,/b\n1,bo,/a\n",
+        "stars,who,what\n4.5,ANN,/a\n2,ann,/b\n1,bo,/a\n",
     ],
 )
 def test_ratings_as_people_save_them(text):
@@ -69,6 +69,12 @@ def test_ratings_as_people_save_them(text):
 def test_bad_ratings_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         read_ratings(BytesIO(text.encode()))
+
+
+@pytest.mark.parametrize("users", [("aB3", "Ab3"), ("007", "7"), ("1234567890123456788", "1234567890123456789")])
+def test_codes_that_look_alike_stay_apart(users):
+    text = "user,item,rating\n" + "".join(f"{user},x,4\n" for user in users)
+    assert sorted(read_ratings(BytesIO(text.encode()))["user"]) == sorted(users)
 
 
 def test_a_scale_through_zero_keeps_every_rating_and_its_distances():

@@ -139,6 +139,7 @@ def test_iir_drops_pairs_below_the_confidence():
 def test_uir_for_ratings_against_the_definition():
     table, [visitor] = random_table(rated=True, columns=14), random_table(rated=True, rows=1, columns=14, seed=2)
     strengths = np.array([implication(visitor, peer, True) * (visitor @ peer > 0) for peer in table])
+    strengths[np.count_nonzero(table, axis=1) < 2] = 0
     expected = np.zeros(14)
     for peer in np.argsort(-strengths)[:5]:
         distance = np.abs(strengths[peer] - np.where(table[peer] > 0, 1, np.where(visitor > 0, 0, 0.5)))

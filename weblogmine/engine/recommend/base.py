@@ -13,7 +13,6 @@ from weblogmine.engine.recommend.histories import Histories
 Scores = NDArray[np.floating]
 
 NO_PAGE = -1
-_BLOCK_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -43,19 +42,14 @@ class Recommender(ABC):
 
     @abstractmethod
     def score(self, known: Histories) -> Scores:
-        """Visitors × pages, as a fresh array; higher is better. Pass at most `block_size` visitors."""
+        """Visitors × pages, as a fresh array; higher is better. Pass one of `known.blocks()` at a time."""
 
     def predict(self, known: Histories) -> Scores | None:
         """Visitors × pages: the expected rating, or NaN. None from a model that only ranks."""
         return None
 
     def recommend(self, known: Histories, top: int) -> NDArray[np.int32]:
-        blocks = known.blocks(block_size(known))
-        return np.vstack([best_pages(without_known(self.score(block), block), top) for block in blocks])
-
-
-def block_size(known: Histories) -> int:
-    return min(256, 1 + _BLOCK_CELLS // known.page_count)
+        return np.vstack([best_pages(without_known(self.score(block), block), top) for block in known.blocks()])
 
 
 def without_known(scores: Scores, known: Histories) -> Scores:

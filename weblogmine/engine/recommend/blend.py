@@ -11,15 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from weblogmine.engine.recommend.base import (
-    NO_PAGE,
-    Options,
-    Recommender,
-    Scores,
-    best_pages,
-    block_size,
-    without_known,
-)
+from weblogmine.engine.recommend.base import NO_PAGE, Options, Recommender, Scores, best_pages, without_known
 from weblogmine.engine.recommend.evidence import Evidence
 from weblogmine.engine.recommend.histories import Histories, Quiz
 from weblogmine.engine.recommend.ranker import Ranker
@@ -49,7 +41,7 @@ class Blend(Recommender):
         real = ~np.isnan(relevance)
         ranker = Ranker.fit(features[real], relevance[real], random)
         min_chance = _min_chance(_chances(ranker, features, real), relevance > 0, options)
-        return cls(evidence, ranker, min_chance, Tastes.fit(train))
+        return cls(evidence, ranker, min_chance, Tastes.fit(train, options, random))
 
     def score(self, known: Histories) -> Scores:
         """The chance that the visitor views the page; with ratings, times the rating."""
@@ -79,8 +71,7 @@ def _practice(train: Histories, options: Options, random: np.random.Generator) -
 
 def _answers(evidence: Evidence, quiz: Quiz) -> Iterator[tuple[NDArray[np.float32], NDArray[np.float32]]]:
     """The candidates' features and true ratings, NaN where a visitor has fewer candidates."""
-    size = block_size(quiz.known)
-    for known, hidden in zip(quiz.known.blocks(size), quiz.hidden.blocks(size), strict=True):
+    for known, hidden in quiz.blocks():
         pages, features = _candidates(evidence, known)
         yield features, np.where(pages == NO_PAGE, np.nan, np.take_along_axis(hidden.matrix.toarray(), pages, axis=1))
 

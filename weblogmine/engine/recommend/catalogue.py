@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from weblogmine.engine.recommend.base import Recommender
 
+# Raise it when any stored class gains or loses a field: models of another layout are then trained afresh.
+LAYOUT = 1
+
 
 class ModelInfo(NamedTuple):
     label: str

@@ -62,8 +62,8 @@ def read_ratings(stream: BinaryIO) -> pl.DataFrame:
     user, item, rating = _rating_columns(table)
     rows = pl.DataFrame(
         {
-            "user": table[user].cast(pl.String),
-            "item": table[item].cast(pl.String),
+            "user": _identities(table[user]),
+            "item": _identities(table[item]),
             "rating": require_numbers(table[rating]),
         }
     ).filter(pl.col("rating").is_finite())
@@ -100,6 +100,12 @@ def _rating_columns(table: pl.DataFrame) -> list[str]:
         role = list(found)[columns.index("")]
         raise InputError(f'No column is named "{role}". The table needs the columns user, item and rating.')
     return columns
+
+
+def _identities(column: pl.Series) -> pl.Series:
+    """A name is the same in any case. In an address, or a code with digits, case may be all that differs."""
+    texts = column.cast(pl.String).str.normalize("NFKC")
+    return texts.zip_with(texts.str.contains(r"[\d/]").fill_null(True), texts.str.to_lowercase())
 
 
 def _ratings(visits: Visits, kind: Ratings, entry_of_step: NDArray[np.int64]) -> NDArray[np.float64]:

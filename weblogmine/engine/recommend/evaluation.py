@@ -103,7 +103,7 @@ def _first_of_later_days(data: Dataset, count: int, testable: NDArray, time_zone
         raise InputError("These sessions have no dates, so they cannot be split by day. Use folds.")
     starts, zone = data.starts[-count:], ZoneInfo(time_zone)
     for session in testable[[int(len(testable) * (1 - LATER_SHARE)), -1]]:
-        midnight = datetime.combine(datetime.fromtimestamp(starts[session], zone), time(), zone)
+        midnight = datetime.combine(datetime.fromtimestamp(int(starts[session]), zone), time(), zone)
         if cut := int(np.searchsorted(starts, midnight.timestamp())):
             return cut
     raise InputError("Every session long enough to test on is from the first day, so none is later. Use folds.")

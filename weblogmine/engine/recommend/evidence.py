@@ -40,7 +40,9 @@ class Evidence:
         return cls(
             ((train.page_counts + 1) / (len(train) + 1)).astype(np.float32),
             nearest_pages(train.seen, lambda page, _, both: both / counts[page], KEPT_PAIRS),
-            *(_as_shares(table, counts) for table in (steps[0], later, later.T.tocsr())),
+            _as_shares(steps[0], counts),
+            _as_shares(later, counts),
+            _as_shares(later.T.tocsr(), counts),
             train.latest(MAX_PEERS).seen,
             Ar.fit(train, replace(options, min_confidence=Fraction(1, 50))),
         )

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+_BLOCK_CELLS = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Histories:
@@ -78,7 +80,9 @@ class Histories:
     def latest(self, count: int, min_length: int = 0) -> "Histories":
         return self.take(np.flatnonzero(self.lengths >= min_length)[-count:])
 
-    def blocks(self, size: int) -> Iterator["Histories"]:
+    def blocks(self, size: int = 0) -> Iterator["Histories"]:
+        """By default, few enough histories at a time for a dense row of scores each."""
+        size = size or min(256, 1 + _BLOCK_CELLS // self.page_count)
         for start in range(0, len(self), size):
             yield self.take(np.arange(start, min(start + size, len(self))))
 
@@ -96,6 +100,9 @@ class Histories:
 class Quiz:
     known: Histories
     hidden: Histories
+
+    def blocks(self) -> Iterator[tuple[Histories, Histories]]:
+        return zip(self.known.blocks(), self.hidden.blocks(), strict=True)
 
 
 def bounds_of(lengths: Sequence[int] | NDArray[np.integer]) -> NDArray[np.int64]:

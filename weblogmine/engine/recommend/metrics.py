@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from weblogmine.engine.recommend.base import NO_PAGE, Recommender, block_size, ratio
+from weblogmine.engine.recommend.base import NO_PAGE, Recommender
 from weblogmine.engine.recommend.histories import Quiz
 
 
@@ -20,7 +20,7 @@ class Curves:
 
     @property
     def f1(self) -> NDArray:
-        return ratio(2 * self.precision * self.recall, self.precision + self.recall)
+        return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-12)
 
 
 def judge(lists: NDArray[np.int32], quiz: Quiz) -> Curves:
@@ -40,8 +40,8 @@ def judge(lists: NDArray[np.int32], quiz: Quiz) -> Curves:
 
 def rating_errors(model: Recommender, quiz: Quiz) -> NDArray[np.float32]:
     """Predicted minus true, for each hidden rating that gets a prediction."""
-    size, errors = block_size(quiz.known), [np.empty(0, np.float32)]
-    for known, hidden in zip(quiz.known.blocks(size), quiz.hidden.blocks(size), strict=True):
+    errors = [np.empty(0, np.float32)]
+    for known, hidden in quiz.blocks():
         if (predicted := model.predict(known)) is not None:
             errors.append(predicted[hidden.owners, hidden.pages] - hidden.ratings)
     joined = np.concatenate(errors)

@@ -23,7 +23,8 @@ class NearVisitors(Recommender):
 
     @classmethod
     def fit(cls, train: Histories, options: Options) -> Self:
-        return cls(train.latest(MAX_PEERS).matrix, options.near_visitors)
+        # A session of one page would be the nearest to anyone who has seen it, and has nothing to offer them.
+        return cls(train.latest(MAX_PEERS, min_length=2).matrix, options.near_visitors)
 
     @abstractmethod
     def votes(self, known: Histories) -> csr_array:

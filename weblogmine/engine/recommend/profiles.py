@@ -1,5 +1,6 @@
 """What marks each segment: its size, its defining pages and its rules."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -17,7 +18,10 @@ MIN_PAGE_SHARE = 0.05
 
 
 def segment_profiles(data: Dataset) -> list[dict[str, Any]]:
-    """Largest first, as plain values."""
+    """Largest first, as plain values. They are about the sessions that go beyond one page."""
+    data = replace(data, histories=data.histories.latest(len(data.histories), min_length=2))
+    if not len(data.histories):
+        return []
     segmentation = Segmentation.fit(data.histories)
     segments = segmentation.assign(data.histories)
     groups = [data.histories.take(np.flatnonzero(segments == segment)) for segment in range(segmentation.count)]
@@ -46,10 +50,11 @@ def _defining_pages(members: Histories, data: Dataset) -> list[dict[str, Any]]:
 
 
 def _rules(members: Histories, data: Dataset) -> list[dict[str, Any]]:
-    """Page → page, ranked by how many more sessions it holds in than the second page's site-wide share would give."""
+    """Page → page. A rule that leads to what the whole segment views anyway comes last."""
     options = Options(max_length=2, min_count=max(2, len(members) // 50), min_confidence=Fraction(1, 2))
     rules = mine_rules(members, options)
-    usual = data.histories.page_counts[rules.consequents] / len(data.histories)
+    here, everywhere = (each.page_counts[rules.consequents] / len(each) for each in (members, data.histories))
+    usual = 0.9 * here + 0.1 * everywhere
     confidences = rules.confidences
     excess = rules.counts * (confidences - usual)
     chosen: dict[frozenset[int], dict[str, Any]] = {}

@@ -12,6 +12,7 @@ from weblogmine.engine.patterns.measures import phi
 from weblogmine.engine.recommend.histories import Histories
 
 VIGILANCE = 0.6
+ADMISSION = 0.3  # the vigilance once learning is over: a long session wanders beyond any prototype
 SAMPLE_SESSIONS = 4000
 MAX_SEGMENTS = 12
 MIN_SHARE = 0.01
@@ -22,7 +23,7 @@ _BLOCK_SESSIONS = 20_000
 @dataclass(frozen=True, eq=False)
 class Segmentation:
     prototypes: csr_array
-    segments: NDArray[np.int64]  # of each prototype, or NO_CLUSTER
+    segments: NDArray[np.int64]  # of each prototype
     telling: NDArray[np.bool_]  # by page: whether it counts
     vigilance: float
 
@@ -40,8 +41,9 @@ class Segmentation:
         prototypes = learn_prototypes(sample.seen, VIGILANCE)
         clusters = assign(sample.seen, prototypes, VIGILANCE)
         used = np.unique(clusters[clusters != NO_CLUSTER])
-        members = membership(clusters, prototypes.shape[0])[used]
-        return cls(prototypes[used], _join_alike(members, sample), telling, VIGILANCE)
+        segments = _join_alike(_membership(clusters, prototypes.shape[0])[used], sample)
+        kept = segments != NO_CLUSTER
+        return cls(prototypes[used[kept]], segments[kept], telling, ADMISSION)
 
     @property
     def count(self) -> int:
@@ -54,7 +56,7 @@ class Segmentation:
         return np.append(self.segments, NO_CLUSTER)[clusters]
 
 
-def membership(groups: NDArray[np.int64], count: int) -> csr_array:
+def _membership(groups: NDArray[np.int64], count: int) -> csr_array:
     """Groups × members, holding ones."""
     members = np.flatnonzero(groups != NO_CLUSTER)
     return csr_array((np.ones(len(members), np.float32), (groups[members], members)), shape=(count, len(groups)))

@@ -9,15 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from weblogmine.engine.recommend.base import (
-    NO_PAGE,
-    Recommender,
-    Scores,
-    best_pages,
-    block_size,
-    largest,
-    without_known,
-)
+from weblogmine.engine.recommend.base import NO_PAGE, Recommender, Scores, best_pages, largest, without_known
 from weblogmine.engine.recommend.dataset import Dataset
 from weblogmine.engine.recommend.histories import Histories
 from weblogmine.engine.recommend.sparse import nearest_pages
@@ -114,7 +106,7 @@ class Suggester:
         sources = np.flatnonzero(facts.linkable & (facts.counts > 0))
         sources = np.sort(sources[largest(facts.counts[sources], sources, MAX_RELATED_SOURCES)])
         asked, related = self._histories(sources[:, None].tolist()), {}
-        for block in asked.blocks(block_size(asked)):
+        for block in asked.blocks():
             for source, best in zip(block.pages, best_pages(self._related_scores(block), RELATED_PAGES), strict=True):
                 if best[0] != NO_PAGE:
                     related[facts.names[source]] = [facts.names[page] for page in best[best != NO_PAGE]]
