@@ -40,6 +40,11 @@ def test_the_admin_overrules_by_agent():
     assert found == [Verdict.PERSON, Verdict.STAFF]
 
 
+def test_a_quoted_agent_is_matched_whole():
+    found = verdicts(describe_agents, ["Mozilla/5.0", "Mozilla/5.0 (Googlebot/2.1)"], always_people=('"Mozilla/5.0"',))
+    assert found == [Verdict.PERSON, Verdict.ROBOT_AGENT]
+
+
 def test_the_admin_overrules_by_range():
     clients = ["10.0.0.0", "10.0.255.255", "10.1.0.0", "10.0.0.7", "2001:db8::5", "2001:db9::", "host.example.com"]
     found = verdicts(describe_addresses, clients, always_robots=("10.0.0.0/16", "2001:db8::/32"), staff=("10.0.0.7",))

@@ -104,6 +104,7 @@ def test_the_first_upload_is_credited_with_a_shared_view():
     outcome = cut(lines[2:], lines)
     assert outcome.days[NOON.date()].tally == {0: {"page_views": 2}, 1: {"page_views": 1, "duplicate": 2}}
     assert outcome.people["file"].to_list() == [1]
+    assert outcome.days[NOON.date()].samples[1]["duplicate"][0].startswith("2026-03-10 12:00:40Z GET /b 200")
 
 
 def test_a_session_cookie_follows_a_visitor_from_the_landing_page_and_across_addresses():

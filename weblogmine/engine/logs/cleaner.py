@@ -131,8 +131,8 @@ class Chunk:
     def sample_lines(self, rows: Rows) -> list[str]:
         _, paths, queries = names.split_addresses(self._records["target"].gather(rows).cast(pl.String))
         paths = names.tidy_paths(paths, ignore_case=False)
-        fields = self._rows(rows).with_columns(self._records["method"].gather(rows), path=paths, query=queries)
-        return fields.select(sample_line()).to_series().to_list()
+        method = pl.lit(self._records["method"].gather(rows))
+        return self._rows(rows).select(sample_line(method, pl.lit(paths), pl.lit(queries))).to_series().to_list()
 
     def sample_views(self, limit: int) -> pl.DataFrame:
         """Views by what may be people, evenly spread, with their client and target as logged."""

@@ -37,6 +37,12 @@ class Reason(StrEnum):
 
 _WORDING: dict[str, tuple[str, str]] = {
     PAGE_VIEWS: ("People's page views", "What sessions, rules and advice are made from."),
+    "unreadable": ("Unreadable", "In no known format."),
+    "blank": ("Blank lines", ""),
+    "header": ("Headers and comments", ""),
+    "error_message": ("Error messages", "Written by the server among its requests."),
+    "cut_short": ("Cut short", "A last line that was still being written."),
+    "expired": ("Expired", "Older than this site keeps sessions."),
     Reason.ASSET: ("Assets", "Styles, scripts, images, fonts and media."),
     Reason.DOWNLOAD: ("Downloads", "Archives and installers."),
     Reason.FEED: ("Feeds", "RSS, Atom and calendar feeds."),

@@ -12,7 +12,6 @@ from weblogmine.engine.logs.cleaner import FATES, Chunk, Cleaner
 from weblogmine.engine.logs.masking import mask_line
 from weblogmine.engine.logs.reader import read_log
 from weblogmine.engine.logs.records import OPTIONAL_COLUMNS, Records, SkippedMember
-from weblogmine.engine.logs.schema import VERDICT_REASONS
 from weblogmine.engine.logs.settings import CleaningSettings
 from weblogmine.engine.logs.signs import Signs
 
@@ -112,11 +111,10 @@ class _Account:
         )
 
     def _add_samples(self, chunk: Chunk, fates: list[int]) -> None:
-        found = {FATES[fate]: chunk.fates == fate for fate in fates if self._room(FATES[fate])}
-        for verdict, reason in VERDICT_REASONS.items():
-            if self._room(reason):
-                found[reason] = (chunk.fates == 0) & (chunk.verdicts == verdict)
-        chosen = [(reason, row) for reason, fits in found.items() for row in _spread(fits, self._room(reason))]
+        wanted = [fate for fate in fates if self._room(FATES[fate])]
+        chosen = [
+            (FATES[fate], row) for fate in wanted for row in _spread(chunk.fates == fate, self._room(FATES[fate]))
+        ]
         if chosen:
             lines = chunk.sample_lines(np.array([row for _, row in chosen]))
             for (reason, _), line in zip(chosen, lines, strict=True):

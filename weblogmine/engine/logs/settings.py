@@ -20,7 +20,7 @@ class CleaningSettings:
     page_groups: tuple[str, ...] = ()
     excluded_pages: tuple[str, ...] = ()
     included_pages: tuple[str, ...] = ()
-    # Each entry is an address, an address range, or a piece of a user agent.
+    # Each entry is an address, an address range, a piece of a user agent, or a whole one in double quotes.
     always_people: tuple[str, ...] = ()
     always_robots: tuple[str, ...] = ()
     staff: tuple[str, ...] = ()

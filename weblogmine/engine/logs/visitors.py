@@ -15,8 +15,6 @@ from weblogmine.engine.logs.names import mended
 from weblogmine.engine.logs.schema import Verdict
 from weblogmine.engine.logs.settings import CleaningSettings
 
-MAX_AGENT_LENGTH = 400
-
 # Words that people's phones, browsers and apps share with robots.
 _HARMLESS = (
     r"(?i-u)cubot|sogou(?:mobilebrowser|mse|search)|\bviber/|metaiab facebook|panasonic|viewsonic|\bfluid/|\bsonic/\d"
@@ -49,7 +47,7 @@ def describe_agents(agents: pl.Series, settings: CleaningSettings) -> pl.DataFra
         .select(
             "key",
             verdict=verdict.cast(pl.Int8),
-            agent=pl.when(agent != "").then(mask_agents(agent.str.slice(0, MAX_AGENT_LENGTH))),
+            agent=pl.when(agent != "").then(mask_agents(agent)),
         )
         .collect()
     )
@@ -98,8 +96,12 @@ def _overrules(settings: CleaningSettings) -> list[tuple[Verdict, tuple[str, ...
 
 
 def _holds_any(agent: pl.Expr, entries: Sequence[str]) -> pl.Expr:
+    """An entry in quotes is a whole agent, as it is shown; any other is a piece of one."""
+    whole = [entry[1:-1] for entry in entries if len(entry) > 2 and entry[0] == entry[-1] == '"']
     pieces = [entry for entry in entries if entry and not as_network(entry)]
-    return mask_agents(agent).str.contains_any(pieces, ascii_case_insensitive=True) if pieces else pl.lit(False)
+    if not pieces:
+        return pl.lit(False)
+    return mask_agents(agent).is_in(whole) | agent.str.contains_any(pieces, ascii_case_insensitive=True)
 
 
 @cache

@@ -8,8 +8,9 @@ import polars as pl
 from weblogmine.engine.logs.names import fold_host
 from weblogmine.engine.logs.reasons import PAGE_VIEWS, Reason
 from weblogmine.engine.logs.schema import Kind
+from weblogmine.engine.sessions.accounting import Samples, Tally, account
 from weblogmine.engine.sessions.assemble import assemble, attach_misses
-from weblogmine.engine.sessions.days import day_bounds, days_of
+from weblogmine.engine.sessions.days import day_bounds
 from weblogmine.engine.sessions.heuristics import session_numbers, with_spells
 from weblogmine.engine.sessions.robots import FATE, Evidence, judge
 from weblogmine.engine.sessions.schema import SESSION_SCHEMA
@@ -17,8 +18,6 @@ from weblogmine.engine.sessions.settings import SessionSettings
 from weblogmine.engine.sessions.timeline import Timeline, adopt_landings, distinct_views, with_referrers
 
 MAX_EXCLUDED_STEPS = 20
-
-Tally = dict[int, dict[str, int]]
 
 _KIND = pl.col("kind")
 _SESSION_INPUTS = ("time", "visitor", "agent", "source", "file", "page", "page_key", "referrer", "referrer_logged")
@@ -30,6 +29,7 @@ class DaySessions:
     people: pl.DataFrame  # SESSION_SCHEMA and the `file` in which each starts
     excluded: pl.DataFrame  # the same and a `reason`
     tally: Tally  # file -> reason or "page_views" -> the day's lines
+    samples: Samples  # file -> reason -> a few of them, masked
 
 
 def asset_loads(piece: pl.LazyFrame) -> pl.LazyFrame:
@@ -43,21 +43,22 @@ def cut_days(
     hosts = pl.select(fold_host(pl.lit(pl.Series(settings.hosts, dtype=pl.String)))).to_series().drop_nulls().to_list()
     own = pl.col("host").is_in(hosts).fill_null(True)
     pages = with_referrers(adopt_landings(requests.filter(_KIND <= Kind.MISS, own)), hosts)
-    fates = [_lines(requests.filter(_KIND == Kind.VIEW, ~own), Reason.OTHER_HOST)]
+    settled = [_with_fate(requests.filter(_KIND == Kind.VIEW, ~own), Reason.OTHER_HOST)]
     people = excluded = _NO_SESSIONS.to_frame()
     if (pages["kind"] == Kind.VIEW).any():
         timeline = Timeline(pages["visitor"])
-        pages = pages.drop("host", "host_claimed", "referrer_host", "referrer_key")
+        pages = pages.drop("host", "host_claimed", "referrer_key")
         pages = pages.with_columns(pl.col("referrer_logged") & settings.referrers_logged)
         views, duplicates = distinct_views(timeline.place(pages.filter(_KIND == Kind.VIEW)))
         misses = timeline.place(pages.filter(_KIND == Kind.MISS))
         views = _judged(views, _evidence(timeline, requests, earlier_assets, misses), settings)
-        fates += [_lines(duplicates, Reason.DUPLICATE), views.select("file", "time", "fate")]
+        settled += [_with_fate(duplicates, Reason.DUPLICATE), views]
         people, excluded = _sessions(views, misses, settings)
-    tallies = _tallies(pl.concat(fates), days, settings.time_zone)
+    tallies, samples = account(settled, days, settings.time_zone)
     people, excluded = people.drop("fate"), excluded.with_columns(reason=pl.col("fate").cast(pl.String)).drop("fate")
     return {
-        day: DaySessions(_of_day(people, day, settings), _of_day(excluded, day, settings), tallies[day]) for day in days
+        day: DaySessions(_of_day(people, day, settings), _of_day(excluded, day, settings), tallies[day], samples[day])
+        for day in days
     }
 
 
@@ -104,16 +105,8 @@ def _sessions(
     return assemble(people, misses), assemble(excluded, misses.clear(), max_steps=MAX_EXCLUDED_STEPS)
 
 
-def _lines(rows: pl.DataFrame, reason: Reason) -> pl.DataFrame:
-    return rows.select("file", "time").with_columns(fate=pl.lit(reason.value, FATE))
-
-
-def _tallies(lines: pl.DataFrame, days: list[date], time_zone: str) -> dict[date, Tally]:
-    counts = lines.with_columns(day=days_of(lines["time"], time_zone)).group_by("day", "file", "fate").len()
-    tallies: dict[date, Tally] = {day: {} for day in days}
-    for day, file, fate, count in counts.filter(pl.col("day").is_in(days)).sort("file", "fate").iter_rows():
-        tallies[day].setdefault(file, {})[fate] = count
-    return tallies
+def _with_fate(rows: pl.DataFrame, reason: Reason) -> pl.DataFrame:
+    return rows.with_columns(fate=pl.lit(reason.value, FATE))
 
 
 def _of_day(sessions: pl.DataFrame, day: date, settings: SessionSettings) -> pl.DataFrame:

@@ -17,7 +17,7 @@ from weblogmine.engine.sessions.days import days_of
 # A survey maps each of these to counts by host, "" standing for none.
 Survey = dict[str, dict[str, int]]
 
-MAX_HOSTS_A_DAY = 100
+MAX_HOSTS = 100
 SAMPLE_VIEWS = 3000
 MIN_SHARE_LOADING_ASSETS = 0.5
 # Of the visitors who name a referring host, the share who must have been seen on the page they name.
@@ -35,6 +35,8 @@ class Guesses:
     assets_logged: bool = False
     agents_logged: bool = False
     referrers_logged: bool = False
+    # Views by logged host: all of them, and those that are not among `hosts`.
+    host_views: dict[str, int] = field(default_factory=dict)
     other_hosts: dict[str, int] = field(default_factory=dict)
 
 
@@ -48,9 +50,7 @@ def survey_days(requests: pl.DataFrame, days: list[date], time_zone: str) -> dic
     surveys: dict[date, Survey] = {day: {name: {} for name in tallies} for day in days}
     for name, counted in tallies.items():
         counts = counted.group_by("day", "host").len().filter(pl.col("day").is_in(days))
-        for day, host, count in (
-            counts.sort("len", "host", descending=True).group_by("day").head(MAX_HOSTS_A_DAY).rows()
-        ):
+        for day, host, count in counts.sort("len", "host", descending=True).group_by("day").head(MAX_HOSTS).rows():
             surveys[day][name][host] = count
     return surveys
 
@@ -68,12 +68,14 @@ def guess(surveys: Iterable[dict[str, Any]]) -> Guesses:
 
     # Visitors who follow links are the surest people; a log without referrers can only be judged on everyone.
     sure = "clickers" if total("clickers") * 100 > total("visitors") else "visitors"
+    host_views = {host: views for host, views in _ranked(totals["views"])[:MAX_HOSTS] if host}
     return Guesses(
         hosts=hosts,
         assets_logged=total(f"loading_{sure}") > MIN_SHARE_LOADING_ASSETS * total(sure),
         agents_logged=total("browsers") * 5 > total("visitors"),
         referrers_logged=totals["naming"].total() * 50 > total("visitors"),
-        other_hosts={host: views for host, views in _ranked(totals["views"]) if host and host not in hosts},
+        host_views=host_views,
+        other_hosts={host: views for host, views in host_views.items() if host not in hosts},
     )
 
 

@@ -65,27 +65,27 @@ def adopt_landings(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def distinct_views(views: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Placed views, one for each visitor, second and page, in their final order; and the file and time of the rest."""
+    """Placed views, one for each visitor, second and page, in their final order; and the rest."""
     moment = pl.col("moment")
     shared = views.select((moment == moment.shift()) | (moment == moment.shift(-1))).to_series().fill_null(False)
     if not shared.any():
-        return views, views.select("file", "time").clear()
+        return views, views.clear()
     # Which copy speaks for a view must not depend on the files; which file is credited with it does.
     preference = ["status", "referrer", "source", "verdict", "agent", "referrer_logged", "device"]
     tied = views.with_row_index().filter(shared)
     tied = tied.sort("moment", "page_key", *preference, descending=[False] * 3 + [True] * 6, nulls_last=True)
     view = pl.struct("moment", "page_key").rle_id()
     tied = tied.with_columns(view=view)
-    credited = tied.select("view", "file", "time").sort("view", "file")
+    tied = tied.with_columns(tied.select("view", "file").sort("view", "file")["file"])
     first = tied["view"].is_first_distinct()
-    kept = _chain_order(tied.filter(first).with_columns(credited.filter(first)["file"]))
+    kept = _chain_order(tied.filter(first))
 
     slots = shared.arg_true().to_numpy()
     order, files = np.arange(views.height), views["file"].to_numpy(writable=True)
     order[slots] = -1
     order[slots[first.to_numpy()]] = kept["index"].to_numpy()
     files[kept["index"].to_numpy()] = kept["file"].to_numpy()
-    return views.with_columns(file=files)[order[order >= 0]], credited.filter(~first).select("file", "time")
+    return views.with_columns(file=files)[order[order >= 0]], tied.filter(~first)
 
 
 def _chain_order(views: pl.DataFrame) -> pl.DataFrame:

@@ -1,0 +1,85 @@
+"""What a site's logs lack, what that costs, and the server configuration that mends it."""
+
+from dataclasses import dataclass
+
+from apps.logs.models import LogFile
+from apps.sites.models import Site
+
+# Fewer views than this say little about how a log is written.
+MIN_VIEWS = 20
+
+_NGINX_COMBINED = (
+    '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent"'  # noqa: E501
+)
+_APACHE_COMBINED = r"%h %l %u %t \"%r\" %>s %b \"%{Referer}i\" \"%{User-Agent}i\""
+_IIS_FIELDS = "Logging > Select Fields"
+
+# For each lack and kind of log: where to write what.
+_FORWARDED = {
+    "": [
+        ("nginx", f"log_format proxied '{_NGINX_COMBINED} \"$http_x_forwarded_for\"';\n"
+         "access_log /var/log/nginx/access.log proxied;"),
+        ("Apache", rf'LogFormat "{_APACHE_COMBINED} \"%{{X-Forwarded-For}}i\"" combined'),
+    ],
+    "iis": [("IIS", f"{_IIS_FIELDS} > Add Field: name X-Forwarded-For, source Request Header X-Forwarded-For")],
+    "haproxy": [("HAProxy", "capture request header X-Forwarded-For len 100")],
+    "caddy": [("Caddy", "servers {\n    trusted_proxies static private_ranges\n}")],
+    "traefik": [("Traefik", "--entryPoints.websecure.forwardedHeaders.trustedIPs=YOUR_PROXY_RANGE")],
+    "alb": [("AWS", "Upload the logs of the proxy in front of the load balancer instead.")],
+}  # fmt: skip
+_HEADERS = {
+    "": [
+        ("nginx", "access_log /var/log/nginx/access.log combined;"),
+        ("Apache", f'LogFormat "{_APACHE_COMBINED}" combined\nCustomLog logs/access.log combined'),
+    ],
+    "iis": [("IIS", f"{_IIS_FIELDS}: tick cs(Referer) and cs(User-Agent)")],
+    "haproxy": [("HAProxy", "capture request header Referer len 500\ncapture request header User-Agent len 300")],
+    "traefik": [
+        ("Traefik", "--accesslog.fields.headers.names.Referer=keep\n--accesslog.fields.headers.names.User-Agent=keep")
+    ],
+    "envoy": [("Envoy", 'json_format: add  referer: "%REQ(REFERER)%"')],
+    "cloudflare": [("Cloudflare Logpush", "Add the fields ClientRequestReferer and ClientRequestUserAgent")],
+    "alb": [("AWS", "Load balancers cannot log referrers. Upload the web server's or CloudFront's logs instead.")],
+}
+_SAME_AS = {"w3c": "iis", "elb": "alb", "istio": "envoy"}
+
+
+@dataclass(frozen=True)
+class Notice:
+    heading: str
+    cost: str
+    mends: list[tuple[str, str]]
+
+
+def logging_notices(site: Site) -> list[Notice]:
+    """About the latest file of any size, so that they go once the server is mended."""
+    files = site.files.filter(state=LogFile.State.READ, summary__details__sampled_views__gte=MIN_VIEWS)
+    latest = (
+        files.exclude(last_request=None).order_by("-last_request").values_list("format", "summary__details").first()
+    )
+    if latest is None:
+        return []
+    format, details = latest
+    notices = []
+    if details["proxy"] and not site.session_cookie:
+        proxy = "Cloudflare" if details["proxy"] == "cloudflare" else "A proxy"
+        cost = (
+            "The log names the proxy instead of the visitor, so people with the same browser merge into one long "
+            "session. That invents rules, or gets them all dropped as a robot. Log the X-Forwarded-For header:"
+        )
+        notices.append(Notice(f"{proxy} hides your visitors' addresses", cost, _mends(_FORWARDED, format)))
+    if not details["has_referrers"]:
+        cost = (
+            "Advice has to assume that each page was reached from the one before, so it cannot tell a click from "
+            "the Back button. Sources are unknown, and fewer robots are caught."
+        )
+        notices.append(Notice("The log has no referrers", cost, _mends(_HEADERS, format)))
+    if not details["has_agents"]:
+        cost = "Robots are caught only by their behaviour, and people who share an address count as one visitor."
+        notices.append(Notice("The log has no user agents", cost, _mends(_HEADERS, format)))
+    return notices
+
+
+def _mends(by_server: dict[str, list[tuple[str, str]]], format: str) -> list[tuple[str, str]]:
+    server = format.partition(",")[0].partition("-")[0]
+    return by_server.get(_SAME_AS.get(server, server), by_server[""])

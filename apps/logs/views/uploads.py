@@ -1,0 +1,71 @@
+"""The ways in which a browser gives a site its files."""
+
+from typing import IO, cast
+
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import member_view, owner_view
+from apps.logs.hosts import other_hosts, split_off
+from apps.logs.sample import add_sample, drop_sample
+from apps.logs.services import add_file, refresh_site
+from apps.sites.models import Site
+from weblogmine.engine.errors import InputError
+
+
+@member_view
+def upload(request: HttpRequest, site: Site) -> HttpResponse:
+    """The page's script sends each file by itself, with `more`, and then the empty form, which starts the mining."""
+    if request.method != "POST":
+        return render(request, "logs/upload.html", {"site": site})
+    outcomes = [_receive(request, site, part) for part in request.FILES.getlist("files")]
+    if "more" in request.POST:
+        return JsonResponse({"files": outcomes})
+    for outcome in outcomes:
+        if outcome["error"]:
+            messages.error(request, f"{outcome['name']}: {outcome['error']}")
+    if site.files.exists():
+        refresh_site(site)
+    return redirect("dashboard:overview", site.slug)
+
+
+def _receive(request: HttpRequest, site: Site, part: UploadedFile) -> dict[str, str]:
+    name = part.name or "log"
+    if drop_sample(site):
+        messages.info(request, "The sample log was removed, so that it does not mix with your own.")
+    baskets = site.holds_baskets if _has_files(site) else "baskets" in request.POST
+    try:
+        _, new = add_file(site, name=name, stream=cast(IO[bytes], part), baskets=baskets, mine=False)
+    except InputError as error:
+        return {"name": name, "error": str(error)}
+    if not new:
+        messages.info(request, f"{name} was already here, so it changes nothing.")
+    return {"name": name, "error": ""}
+
+
+def _has_files(site: Site) -> bool:
+    return site.files.exclude(state="refused").exists()
+
+
+@require_POST
+@owner_view
+def sample(request: HttpRequest, site: Site) -> HttpResponse:
+    try:
+        add_sample(site)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("dashboard:overview", site.slug)
+
+
+@require_POST
+@owner_view
+def split(request: HttpRequest, site: Site) -> HttpResponse:
+    host = request.POST.get("entry", "")
+    if host not in dict(other_hosts(site)):
+        raise Http404
+    new = split_off(site, host, request.user)
+    messages.success(request, f"Made this site from the files of {site.name}. From now on, upload new logs to both.")
+    return redirect("dashboard:overview", new.slug)
