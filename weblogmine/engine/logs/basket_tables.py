@@ -36,7 +36,7 @@ def read_table(rows: pl.Series) -> Table | None:
     for place, header in enumerate(rows.head(_TITLE_ROWS).to_list()):
         names = [re.sub("[^a-z0-9]", "", cell.lower()) for cell in header]
         body = rows.slice(place + 1)
-        table = _numbered(header, names, body) or _orders(header, names, body) or _ticks(header, names, body)
+        table = _numbered(header, names, body) or _orders(header, names, body, rows) or _ticks(header, names, body)
         if table:
             return Table(
                 table.items, {**table.skipped, "header": place + 1 + table.skipped.get("header", 0)}, table.format
@@ -48,12 +48,15 @@ def _column(names: list[str], patterns: tuple[str, ...]) -> int | None:
     return next((at for pattern in patterns for at, name in enumerate(names) if re.fullmatch(pattern, name)), None)
 
 
-def _orders(header: list[str], names: list[str], body: pl.Series) -> Table | None:
+def _orders(header: list[str], names: list[str], body: pl.Series, rows: pl.Series) -> Table | None:
     # Shopify calls the order's number "Name".
     order = _column(names, (*_ORDER, "name") if "lineitemname" in names else _ORDER)
     item = _column(names, (*_ITEM, "description"))
+    known = [header[at] for at in (order, item) if at is not None]
+    if not known or _names_items(header, known, rows):
+        return None
     if order is None or item is None:
-        if (order is not None or item is not None) and _column(names, (_OTHER,)) is not None:
+        if _column(names, (_OTHER,)) is not None:
             lacks = "an order (such as order_id)" if order is None else "an item (such as product or sku)"
             raise InputError(f"Its header has no column for {lacks}. Rename that column.")
         return None
@@ -69,6 +72,11 @@ def _orders(header: list[str], names: list[str], body: pl.Series) -> Table | Non
     whole = lines.filter(pl.col("order") != "", pl.col("items").list.join("") != "")
     baskets = whole.explode("items").group_by("order", maintain_order=True).agg("items")
     return Table(baskets["items"], {"header": len(frame) - len(lines), "incomplete": len(lines) - len(whole)}, "orders")
+
+
+def _names_items(header: list[str], cells: list[str], rows: pl.Series) -> bool:
+    """Whether words like "cart" and "product" come up again in other baskets, as column names would not."""
+    return all((rows.filter(rows.list.contains(cell)).list.join("\n") != "\n".join(header)).any() for cell in cells)
 
 
 def _numbered(header: list[str], names: list[str], body: pl.Series) -> Table | None:

@@ -22,7 +22,7 @@ def split_cells(text: str, separator: str) -> pl.Series:
         return rows.str.split(separator).list.eval(pl.element().str.strip_chars())
     end = pl.escape_regex(separator)
     cell = rf"(?: *{_QUOTED} *|[^{end}\n]*)"
-    if (rows.str.count_matches('"', literal=True) % 2).any():
+    if (rows.str.count_matches('"', literal=True) % 2 == 1).any():
         rows = pl.Series([text]).str.extract_all(rf"(?:{cell}{end})*{cell}\n").explode().str.strip_suffix("\n")
     cells = (rows + separator).str.extract_all(cell + end)
     return cells.list.eval(_unquoted(pl.element().str.strip_suffix(separator).str.strip_chars()))

@@ -7,7 +7,8 @@ import polars as pl
 from weblogmine.engine.logs.columns import on_distinct, where
 
 IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
-ADDRESS = rf"(?:{IPV4}|[0-9a-fA-F]{{0,4}}:[0-9a-fA-F]{{0,4}}:[0-9a-fA-F:.]*)"
+_GROUP = "[0-9a-fA-F]{1,4}"
+ADDRESS = rf"(?:{IPV4}|(?:{_GROUP}:){{7}}{_GROUP}|(?:{_GROUP}(?::{_GROUP})*)?::[0-9a-fA-F:.]*)"
 ADDRESS_LIST = rf"(?:unknown, ?)*{ADDRESS}(?:, ?(?:{ADDRESS}|unknown))*"
 
 # RFC 1918, loopback, link-local, CGNAT and ULA. Python's is_private also takes in the documentation ranges.
@@ -28,7 +29,8 @@ def resolve_clients(peers: pl.Series, forwarded: pl.Series | None = None) -> pl.
 def _unusual_peers(texts: pl.Series) -> pl.Series:
     first = texts.str.to_lowercase().str.extract(r"^[ \[]*(?:::ffff:)?([^ ,%\]]+)")
     first = first.str.replace(r"^([^:]+):[0-9]+$", "${1}").replace("-", None)
-    return _first_outside(texts).fill_null(first) if texts.str.contains("[ ,]").any() else first
+    is_list = texts.str.contains("[ ,]")
+    return _first_outside(texts.set(~is_list, None)).fill_null(first) if is_list.any() else first
 
 
 def _first_outside(lists: pl.Series) -> pl.Series:

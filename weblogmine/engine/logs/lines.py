@@ -15,6 +15,7 @@ from weblogmine.engine.logs.unpack import Source
 CHUNK_BYTES = 2**23
 CHUNK_LINES = 2**17
 
+_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _NULS = re.compile(b"\0\0*")
 _NOT_TEXT = {
     b"7z\xbc\xaf": "It is a 7-Zip archive. Pack it as zip, tar, gzip, bzip2, xz or zstd.",
@@ -35,9 +36,9 @@ class Chunk:
 
 
 def open_utf8(source: Source) -> IO[bytes] | Source:
-    """The file as it is, unless a byte-order mark says UTF-16, as it does in files that PowerShell saves."""
-    if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return codecs.EncodedFile(source, "utf-8", "utf-16", errors="replace")  # type: ignore[arg-type]
+    """The file as it is, unless a byte-order mark says otherwise, as in the UTF-16 that PowerShell saves."""
+    if encoding := next((name for mark, name in _MARKS.items() if source.head.startswith(mark)), None):
+        return codecs.EncodedFile(source, "utf-8", encoding, errors="replace")  # type: ignore[arg-type]
     _refuse_binary(source.head)
     return source
 

@@ -65,7 +65,7 @@ class Parser:
         for _ in range(_READINGS - 1):
             if lines.height and (lines := wrappers.second_readings(lines)).height:
                 lines = self._read(sorter, lines, w3c.Directives())
-        return sorter.result("cut_short" if chunk.unfinished and len(self._recent) > 1 else "unreadable")
+        return sorter.result()
 
     def _read(self, sorter: "_Sorter", lines: pl.DataFrame, directives: w3c.Directives) -> pl.DataFrame:
         """Returns the lines still unread."""
@@ -139,12 +139,12 @@ class _Sorter:
         self._reasons.append(near_misses.select("row", reason=reason))
         self._parsed.lacking |= {column for column in fields.LACKS if near_misses[column].has_nulls()}
 
-    def result(self, unknown_reason: str) -> Parsed:
+    def result(self) -> Parsed:
         unread = _without(self.lines, pl.concat(self._read_rows) if self._read_rows else None)
         reasons = pl.concat(self._reasons).unique("row", keep="first")
         guess = pl.when(pl.col("line").str.contains(ERROR_MESSAGE)).then(pl.lit("error_message"))
         self._parsed.skipped = unread.join(reasons, on="row", how="left", maintain_order="left").select(
-            "line", reason=pl.coalesce("reason", guess, pl.lit(unknown_reason))
+            "line", reason=pl.coalesce("reason", guess, pl.lit("unreadable"))
         )
         return self._parsed
 

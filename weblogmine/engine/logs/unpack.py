@@ -1,6 +1,7 @@
 """Opens compressed files and archives by their first bytes, as streams, within the limits."""
 
 import bz2
+import errno
 import io
 import lzma
 import shutil
@@ -36,9 +37,16 @@ _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _DAMAGE = (OSError, zlib.error, isal_zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 _HEAD_BYTES = 4096
 
+# A name, with its content or the reason why that cannot be had.
+_Entry = tuple[str, IO[bytes] | str]
+
 
 class UnpackError(InputError):
     """The upload as a whole is damaged or past a limit, so no member of it is kept."""
+
+
+class _DamageError(UnpackError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,9 @@ class Source(io.BufferedIOBase):
         data, self._unread = self._unread[:size], self._unread[size:]
         return data + self._read(size - len(data)) if size > len(data) else data
 
-    read1 = read
+    def drain(self) -> None:
+        while self.read(2**20):
+            pass
 
     def _read(self, size: int) -> bytes:
         if self._depth == 0:
@@ -117,19 +127,22 @@ def _reporting_damage() -> Iterator[None]:
     try:
         yield
     except EOFError as error:
-        raise UnpackError("The compressed file is cut short. Copy it from the server again.") from error
-    except _DAMAGE as error:
-        if isinstance(error, OSError) and error.errno:
+        raise _DamageError("The compressed file is cut short. Copy it from the server again.") from error
+    except (*_DAMAGE, NotImplementedError, ValueError) as error:
+        # A damaged zip can send a seek to before its start. Other system errors are not the file's fault.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
-        raise UnpackError(f"The archive is cut short or damaged ({error}). Copy it from the server again.") from error
+        raise _DamageError(f"The archive is cut short or damaged ({error}). Copy it from the server again.") from error
 
 
 def _members(name: str, source: Source, budget: _Budget, depth: int) -> Iterator[Member]:
     if depth > limits.MAX_NESTING:
         raise UnpackError(f"The file is packed over the limit of {limits.MAX_NESTING} levels deep.")
     decompress = next((opener for magic, opener in _DECOMPRESSORS.items() if source.head.startswith(magic)), None)
-    if decompress:
-        entries: Iterator[tuple[str, IO[bytes] | str]] = iter([("", decompress(source))])
+    if decompress and name:
+        entries = _tested_entry(source, decompress, budget, depth)
+    elif decompress:
+        entries = iter([("", decompress(source))])
     elif source.head.startswith(_ZIP):
         entries = _zip_entries(source, budget, depth)
     elif source.head[257:262] == b"ustar" and b"\0" in source.head[:257]:
@@ -145,7 +158,23 @@ def _members(name: str, source: Source, budget: _Budget, depth: int) -> Iterator
             yield from _members(path, Source(content, budget, depth + 1), budget, depth + 1)
 
 
-def _zip_entries(source: Source, budget: _Budget, depth: int) -> Iterator[tuple[str, IO[bytes] | str]]:
+def _tested_entry(source: Source, decompress: Callable[[Any], Any], budget: _Budget, depth: int) -> Iterator[_Entry]:
+    """Reads a compressed member through first, so a cut one is skipped whole and the rest of its archive goes on."""
+    with tempfile.SpooledTemporaryFile(2**24) as copy:
+        shutil.copyfileobj(source, copy)
+        copy.seek(0)
+        before = budget.unpacked_bytes[depth + 1]
+        try:
+            Source(decompress(copy), budget, depth + 1).drain()
+        except _DamageError as error:
+            yield "", str(error)
+            return
+        budget.unpacked_bytes[depth + 1] = before
+        copy.seek(0)
+        yield "", decompress(copy)
+
+
+def _zip_entries(source: Source, budget: _Budget, depth: int) -> Iterator[_Entry]:
     with tempfile.SpooledTemporaryFile(2**24) as copy, _reporting_damage():
         # A zip's directory is at its end, so one inside another stream needs a copy that can seek.
         if depth:
@@ -167,7 +196,7 @@ def _open_zip_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[byte
         return "It is protected by a password."
 
 
-def _tar_entries(source: Source, budget: _Budget) -> Iterator[tuple[str, IO[bytes] | str]]:
+def _tar_entries(source: Source, budget: _Budget) -> Iterator[_Entry]:
     with _reporting_damage(), tarfile.open(fileobj=source, mode="r|", bufsize=2**16, errors="replace") as archive:
         for entry in archive:
             budget.count_member()
@@ -177,5 +206,4 @@ def _tar_entries(source: Source, budget: _Budget) -> Iterator[tuple[str, IO[byte
         if archive.fileobj.tell() < archive.offset + tarfile.BLOCKSIZE:
             raise EOFError
     # A compressor's checksum comes after the archive's end.
-    while source.read(2**20):
-        pass
+    source.drain()

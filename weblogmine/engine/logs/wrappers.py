@@ -8,9 +8,10 @@ from weblogmine.engine.logs.formats import json_lines
 
 _ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{8}"
 _ZONE = r"(?:Z|[+-][0-9:]+)"
+_WORD = r'[^ "{]+'
 _COLOUR = r"(?:\x1b\[[0-9;]*m)*"
 _PREFIXES = {
-    "syslog": rf"(?:<[0-9]+>)?(?:[A-Z][a-z]{{2}} [ 0-9]?[0-9] [0-9:.]{{8,15}}|{_ISO}[.0-9]*{_ZONE}) (?:[^ ]+ )?[^ :]+: +",
+    "syslog": rf"(?:<[0-9]+>)?(?:[A-Z][a-z]{{2}} [ 0-9]?[0-9] [0-9:.]{{8,15}}|{_ISO}[.0-9]*{_ZONE}) (?:{_WORD} )?{_WORD}: +",
     "syslog, RFC 5424": r"<[0-9]+>1 (?:[^ ]+ ){5}(?:-|(?:\[[^\]]*\])+) +",
     "syslog, no header": r"<[0-9]+>|[a-z][a-z0-9_-]*\[[0-9]+\]: ",
     "rsyslog repeat": r"message repeated [0-9]+ times: \[ ?",
@@ -34,10 +35,13 @@ _REPAIRS = {
     r"^[^ ]+ - \[([^\]]+)\] (- [^ ]+ \[)": "${1} ${2}",
     # Tabs between the fields of a combined line.
     r'\t(["\[0-9-])': " ${1}",
+    # A log shipper's own time.
     rf"^{_ISO}[.0-9]*{_ZONE} ": "",
+    # A half-written line, and the next one after it.
+    rf"([^0-9.]|HTTP/1\.[01])({IPV4} - [^ ]+ \[[0-9]{{2}}/)": "${1}\n${2}",
+    json_lines.RUN_ON: "${1}\n${2}",
 }
 _MESSAGE_KEYS = ("log", "message", "MESSAGE", "textPayload", "line", "msg")
-_RUN_ON = rf"([^0-9.]|HTTP/1\.[01])({IPV4} - [^ ]+ \[[0-9]{{2}}/)"
 
 
 def unwrap(lines: pl.Series) -> pl.Series:
@@ -49,12 +53,16 @@ def unwrap(lines: pl.Series) -> pl.Series:
 
 def second_readings(lines: pl.DataFrame) -> pl.DataFrame:
     """Other text to try for unread lines: a message inside JSON, a repair, or the parts of lines that ran together."""
-    text = where(lines["line"], json_lines.is_object(lines["line"]), _json_message)
-    for pattern, replacement in _REPAIRS.items():
-        text = text.str.replace_all(pattern, replacement)
-    text = text.str.replace_all(_RUN_ON, "${1}\n${2}")
+    is_object = json_lines.is_object(lines["line"])
+    text = where(where(lines["line"], is_object, _json_message), ~is_object, _repaired)
     changed = lines.with_columns(line=text.str.split("\n")).filter(text != lines["line"])
     return changed.explode("line")
+
+
+def _repaired(lines: pl.Series) -> pl.Series:
+    for pattern, replacement in _REPAIRS.items():
+        lines = lines.str.replace_all(pattern, replacement)
+    return lines
 
 
 def _docker_message(lines: pl.Series) -> pl.Series:

@@ -11,6 +11,9 @@ from weblogmine.engine.logs.clients import ADDRESS
 from weblogmine.engine.logs.columns import keep, where
 from weblogmine.engine.logs.formats.template import escape_quotes
 
+# An object that starts where no value can.
+RUN_ON = r'([^:,\[ \t])(\{"[A-Za-z@_])'
+
 # How a value must start, for the keys that have other uses too.
 _STARTS = {
     ("request", "request"): "^(?:[A-Z]+ |-?$)",
@@ -105,8 +108,13 @@ class Objects:
 
 
 def is_object(lines: pl.Series) -> pl.Series:
-    opens, closes = lines.str.starts_with("{"), lines.str.ends_with("}")
-    return opens & (lines.str.strip_chars_end(", ").str.ends_with("}") if (opens & ~closes).any() else closes)
+    opens = lines.str.starts_with("{")
+    if not opens.any():
+        return opens
+    closes = lines.str.ends_with("}")
+    if (opens & ~closes).any():
+        closes = lines.str.strip_chars_end(", \t").str.ends_with("}")
+    return opens & closes & ~lines.str.contains(RUN_ON)
 
 
 def unescape(texts: pl.Series) -> pl.Series:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from weblogmine.engine.logs.clients import ADDRESS, ADDRESS_LIST, IPV4
+from weblogmine.engine.logs.clients import ADDRESS, ADDRESS_LIST, INTERNAL, IPV4
 from weblogmine.engine.logs.columns import keep, on_distinct
 from weblogmine.engine.logs.formats.template import Template
 
@@ -20,13 +20,12 @@ _BEFORE_TIME = (
     rf"(?<host>{_HOST}) (?<client>{_NAME}|-) - [^ ]+",
     r"(?<client>[^ ,]+(?:, ?[^ ,]+)*)(?: - .+| [^ ]+ [^ ]+| -)?",
 )
+_ADDRESS_HINT = r'(?:^ |[="])(?:[0-9]{1,3}\.[0-9]+\.|[0-9a-fA-F]{0,4}:|unknown)'
+_FORWARDED_LABEL = "xff|forwarded(?:[_-]?for)?|fwd(?:[_-]?for)?|real[_-]?ip|connecting[_-]ip"
 # Fields after the usual ones, known by their shape or label: name -> (hint, pattern).
 _EXTRAS = {
-    "forwarded": (
-        r'(?:^ |[="])[0-9a-fA-F:u]+[.:n]',
-        rf'(?:^ | "|(?i:xff|forwarded(?:[_-]?for)?|fwd(?:[_-]?for)?|real[_-]?ip|connecting[_-]ip)="?)'
-        rf'({ADDRESS_LIST})(?:"| |$)',
-    ),
+    "forwarded": (_ADDRESS_HINT, rf'(?:^ "|(?i:{_FORWARDED_LABEL})="?)({ADDRESS_LIST})(?:"| |$)'),
+    "relayed": (_ADDRESS_HINT, rf'(?:^ | ")({ADDRESS}(?::[0-9]+)?(?:, ?[^ ",]+)*)(?:"| |$)'),
     "host": ("host=", r' (?:v|http_)?host="?([^ "]+)'),
     "cookie": ('"[^ "=]+=', r'(?: |cookies?=)"([^ "=?/]+=[^"]*)"'),
     "purpose": ("prefetch|preview", r'[ "=]((?:prefetch|preview)(?:;[^ "]*)?)(?:"| |$)'),
@@ -42,7 +41,7 @@ def _derive(found: pl.DataFrame) -> pl.DataFrame:
 
 
 def _who(texts: pl.Series) -> pl.DataFrame:
-    rest = texts.str.strip_chars_end().to_frame("who").with_row_index()
+    rest = texts.str.strip_chars().to_frame("who").with_row_index()
     answers = []
     for pattern in _BEFORE_TIME:
         tried = rest.hstack(rest["who"].str.extract_groups(f"^{pattern}$").struct.unnest())
@@ -61,7 +60,15 @@ def _extras(found: pl.DataFrame) -> pl.DataFrame:
         if likely.any():
             value = on_distinct(found["extra"].set(~likely, None), lambda extra: extra.str.extract(pattern))  # noqa: B023
             found = found.with_columns((found[name].fill_null(value) if name in found else value).alias(name))
-    return found
+    if "relayed" not in found:
+        return found
+    # An address in any other place may be the server's own, so it counts only after a peer that is internal.
+    behind_proxy = pl.col("client").str.contains(INTERNAL) & pl.col("relayed").is_not_null()
+    if "forwarded" in found:
+        behind_proxy &= pl.col("forwarded").is_null()
+    return found.with_columns(
+        pl.when(behind_proxy).then(pl.col("client") + "," + pl.col("relayed")).otherwise("client")
+    )
 
 
 def _derive_common(found: pl.DataFrame) -> pl.DataFrame:

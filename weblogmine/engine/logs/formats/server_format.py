@@ -10,6 +10,7 @@ from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.formats.template import Template
 
 MAX_CHARACTERS = 20_000
+MAX_VARIABLES = 300
 
 # Field -> the variables that give it, best first. Header names are in lower case.
 _VARIABLES = {
@@ -42,13 +43,14 @@ _SHAPES = {
     "$time_iso8601": "[0-9-]{10}T[0-9:]{8}(?:Z|[+-][0-9:]{5})",
     "$msec": r"[0-9]+\.[0-9]+",
     "%t": r"\[[^\]]+\]",
-    "%U": "[^? ]*",
-    "$uri": "[^?]*?",
     "$is_args": r"\??",
     "$scheme": "https?",
     **dict.fromkeys(["$status", "%>s", "%s"], "[0-9]{3}|-"),
-    **dict.fromkeys(["$host", "%v", "%V", "$server_name"], "[^ /]*?"),
 }
+# For values that run straight into the next one.
+_UP_TO = dict.fromkeys(["$host", "$http_host", "$server_name", "%v", "%V", "%{host}i"], "[^/]*") | dict.fromkeys(
+    ["$uri", "$document_uri", "%U"], "[^? ]*"
+)
 _SPACED = re.compile(r"\$request$|%r|.*(?:agent|cookie|content.type|remote_user)|%u")
 _LISTED = re.compile(r".*forwarded|\$upstream_")
 _CLOCK_SHAPES = {
@@ -91,6 +93,8 @@ def compile_server_format(text: str) -> list[Template]:
     layouts = sorted(map(_layout, _format_strings(text)), key=lambda layout: -len(layout.variables))
     if not layouts[0].variables:
         raise InputError("The format names no field. Paste Apache's LogFormat line or nginx's log_format directive.")
+    if sum(len(layout.variables) for layout in layouts) > MAX_VARIABLES:
+        raise InputError(f"The format is over the limit of {MAX_VARIABLES} fields. Paste only the one directive.")
     if usable := [layout for layout in layouts if not _lacks(layout)]:
         return [_template(layout) for layout in usable]
     raise InputError(f"The format lacks {' and '.join(_lacks(layouts[0]))}.")
@@ -123,7 +127,7 @@ def _layout(format: str) -> _Layout:
 
 def _usual_spelling(variable: str) -> str:
     if variable.startswith("$"):
-        return re.sub("[{}]", "", variable).lower()
+        return re.sub("[{}]", "", variable)
     if variable.endswith(">s"):
         return "%>s"
     variable = re.sub(
@@ -181,10 +185,14 @@ def _shape(layout: _Layout, place: int) -> str:
         return ".*"
     if variable == "%%":
         return "%"
+    if '"' in variable:
+        raise InputError(f"{variable} has a quote inside it. Log the time with %t.")
     if clock := _clock(variable):
         return re.sub("%(.)|.", lambda m: _CLOCK_SHAPES.get(m[1], ".+?") if m[1] else pl.escape_regex(m[0]), clock)
     if variable in _SHAPES:
         return _SHAPES[variable]
+    if not after and not is_last and variable in _UP_TO:
+        return _UP_TO[variable]
     if after.startswith('"') or (is_last and not after):
         return ".*"
     if after.startswith(" ") and _LISTED.match(variable):
@@ -196,6 +204,8 @@ def _shape(layout: _Layout, place: int) -> str:
 
 def _check_clock(clock: str) -> None:
     used = set(re.findall("%(.)", clock))
+    if "%" in re.sub("%.", "", clock):
+        raise InputError("The time's format cannot be read. Log the time with %t.")
     if unknown := sorted(used - set(_CLOCK_SHAPES)):
         raise InputError(f"The time's %{unknown[0]} cannot be read. Log the time with %t.")
     parts = ("YyFDs", "mbBhFDs", "deFDs", "HITRs", "MTRs")

@@ -1,0 +1,205 @@
+import io
+import json
+import random
+
+import pytest
+
+from tests.reading import AGENT, NOON, REFERRER, combined, read, row
+from weblogmine.engine.logs import lines as line_reader
+from weblogmine.engine.logs.reader import read_log
+
+BASE = {"time": NOON, "client": "192.0.2.1", "method": "GET", "target": "/a?b=1", "status": 200}
+FULL = {**BASE, "referrer": REFERRER, "agent": AGENT}
+HOSTED = {**FULL, "host": "example.com"}
+NO_REFERRER = {**BASE, "agent": AGENT, "host": "example.com"}
+ABSOLUTE = {**BASE, "target": "https://example.com:443/a?b=1", "agent": AGENT}
+REQUEST = '"GET /a?b=1 HTTP/1.1"'
+CLOCK, ISO = "10/Mar/2026:12:00:00", "2026-03-10T12:00:00.123456Z"
+LINE = combined("/a?b=1")
+ELB = f'{ISO} lb 192.0.2.1:2817 10.0.0.1:80 0.1 0.1 0.1 200 502 0 29 "GET {ABSOLUTE["target"]} HTTP/1.1" "{AGENT}" - -'
+HAPROXY = f"192.0.2.1:33317 [{CLOCK}.655] in~ static/s1 10/0/30/69/109 200 2750 - - ---- 1/1/1/1/0 0/0"
+CADDY = {
+    "request": {
+        "remote_ip": "10.0.0.1",
+        "client_ip": "192.0.2.1",
+        "method": "GET",
+        "host": "example.com",
+        "uri": "/a?b=1",
+        "headers": {"User-Agent": [AGENT], "Referer": [REFERRER]},
+    },
+    "status": 200,
+}
+IIS = f"2026-03-10 12:00:00 10.0.0.1 GET /a b=1 443 - 192.0.2.1 {AGENT.replace(' ', '+')} {REFERRER} 200 0 0 15"
+CLOUDFRONT = (
+    f"2026-03-10 12:00:00 LAX1 392 192.0.2.1 GET d1.cloudfront.net /a 200 {REFERRER} {AGENT.replace(' ', '%20')} b=1 - "
+    "Hit id== example.com https 23 0.001 - TLSv1.2"
+).replace(" ", "\t")
+
+
+def dumps(**fields):
+    return json.dumps(fields, separators=(",", ":"))
+
+
+# fmt: off
+SAMPLES = {
+    "combined": (LINE, FULL),
+    "common": (f"192.0.2.1 - frank [{CLOCK} +0000] {REQUEST} 200 -", BASE),
+    "common with a duration": (f'192.0.2.1 - - [{CLOCK} +0000] {REQUEST} 200 5 0.2 "x"', BASE),
+    "vhost": (f"example.com:443 {LINE}", {**FULL, "host": "example.com:443"}),
+    "vhost without port": (f"example.com {LINE}", HOSTED),
+    "lighttpd": (combined("/a?b=1", who="192.0.2.1 example.com -"), HOSTED),
+    "user with a space": (combined("/a?b=1", who="192.0.2.1 - Ada L"), FULL),
+    "empty user": (combined("/a?b=1", who='192.0.2.1 - ""'), FULL),
+    "fields before the referrer": (LINE.replace(" 512 ", " 512 830 0.01 "), FULL),
+    "tabs": (f'192.0.2.1\t-\t-\t[{CLOCK} +0000]\t{REQUEST}\t200\t5\t"{REFERRER}"\t"{AGENT}"', FULL),
+    "labelled extras": (f'{LINE} rt=0.1 host="example.com" ua="10.0.0.9:80" "sid=7; a=b" "prefetch;prerender"',
+        {**HOSTED, "cookie": "sid=7; a=b", "purpose": "prefetch;prerender"}),
+    "ingress-nginx": (f"{LINE} 402 0.004 [shop-80] [] 10.1.0.8:8080 512 0.004 200 7f3a", FULL),
+    "old ingress-nginx": (combined("/a?b=1", who="10.0.0.1 - [192.0.2.1] - -", extra=" 402 0.004 [shop-80]"), FULL),
+    "traefik": (f'{LINE} 81 "web@docker" "http://172.18.0.3:80" 4ms', FULL),
+    "traefik 1": (LINE.replace(f'"{REFERRER}"', "-") + ' 81 "web" "http://172.18.0.3" 4ms', {**BASE, "agent": AGENT}),
+    "nginx proxy manager": (f'[{CLOCK} +0000] - 200 200 - GET https example.com "/a?b=1" [Client 192.0.2.1] [Length 5] '
+        f'[Gzip -] [Sent-to 10.0.0.2] "{AGENT}" "{REFERRER}"', HOSTED),
+    "elb": (ELB, ABSOLUTE),
+    "alb": (f'h2 {ELB} arn:aws:x "Root=1" "example.com" "-" 0', ABSOLUTE),
+    "alb over IPv6": (f"https {ELB}".replace("192.0.2.1", "2001:db8::17"), {**ABSOLUTE, "client": "2001:db8::17"}),
+    "s3": (f'{"ab" * 32} site [{CLOCK} +0000] 192.0.2.1 - 3E57 WEBSITE.GET.OBJECT a {REQUEST} 200 - 113 113 7 6 '
+        f'"{REFERRER}" "{AGENT}" - s9lz= - - - example.com - - -', HOSTED),
+    "haproxy": (f"{HAPROXY} {REQUEST}", BASE),
+    "haproxy with captures": (f"{HAPROXY} {{{AGENT}|example.com|{REFERRER}}} {{text/html}} {REQUEST}", HOSTED),
+    "haproxy's httpslog": (f"{HAPROXY} {REQUEST} 0/0/0/0/0 example.com/TLSv1.3/TLS_AES_256_GCM_SHA384", BASE),
+    "envoy": (f'[{ISO}] {REQUEST} 200 - 0 5 2 1 "192.0.2.1" "{AGENT}" "id" "example.com" "10.0.2.1:80"', NO_REFERRER),
+    "istio": (f'[{ISO}] {REQUEST} 200 - via_upstream - "-" 0 135 4 4 "-" "{AGENT}" "id" "example.com" "10.4.1.2:80" '
+        "outbound|80||web 10.4.1.3:37652 10.0.4.1:80 192.0.2.1:46520 - default", NO_REFERRER),
+    "iis without its header": (IIS, FULL),
+    "cloudfront without its header": (CLOUDFRONT, HOSTED),
+    "caddy": (dumps(level="info", ts=NOON + 0.5, logger="http.log.access.log0", **CADDY), HOSTED),
+    "caddy's console": (f"2026/03/10 12:00:00.5\t\x1b[34mINFO\x1b[0m\thttp.log.access.log0\thandled request\t"
+        f"{json.dumps(CADDY)}", HOSTED),
+    "traefik json": (dumps(ClientAddr="192.0.2.1:5", DownstreamStatus=200, OriginStatus=0, RequestHost="example.com",
+        RequestMethod="GET", RequestPath="/a?b=1", StartUTC=ISO, **{"request_User-Agent": AGENT}), NO_REFERRER),
+    "cloudflare": (dumps(ClientIP="192.0.2.1", ClientRequestHost="example.com", ClientRequestMethod="GET",
+        ClientRequestPath="/a", ClientRequestURI="/a?b=1", ClientRequestReferer=REFERRER, ClientRequestUserAgent=AGENT,
+        EdgeResponseStatus=200, EdgeStartTimestamp=NOON * 10**9 + 999_999_999), HOSTED),
+    "google cloud": (dumps(httpRequest={"requestMethod": "GET", "requestUrl": ABSOLUTE["target"], "status": 200,
+        "userAgent": AGENT, "remoteIp": "192.0.2.1"}, receiveTimestamp="2026-03-10T12:00:09Z", timestamp=ISO), ABSOLUTE),
+    "nginx json": (json.dumps({"time_local": f"{CLOCK} +0000", "remote_addr": "192.0.2.1", "request": REQUEST[1:-1],
+        "status": "200", "http_referer": REFERRER, "http_user_agent": AGENT, "http_x_forwarded_for": ""}), FULL),
+    "json with the query apart": (dumps(ts=NOON * 1000, ip="192.0.2.1", method="GET", path="/a", query="?b=1",
+        statusCode=200, message='said "status": 500, "path": "/b"'), BASE),
+    "json with escapes": (dumps(**FULL).replace("/", "\\/").replace("=", "\\u003d").replace("target", "uri"), FULL),
+    "elastic common schema": (dumps(**{"@timestamp": ISO}, client={"ip": "192.0.2.1"}, url={"original": "/a?b=1"},
+        http={"request": {"method": "GET", "referrer": REFERRER}, "response": {"status_code": 200}},
+        user_agent={"original": AGENT}), FULL),
+    "fluentd": (dumps(time=NOON, host="192.0.2.1", method="GET", path="/a?b=1", code="200"), BASE),
+    "envoy gateway": (dumps(start_time=ISO, method="GET", response_code=200, downstream_remote_address="192.0.2.1:5",
+        **{":authority": "example.com", "x-envoy-origin-path": "/a?b=1", "user-agent": AGENT, "x-forwarded-for": None}),
+        NO_REFERRER),
+}
+WRAPPERS = {
+    "none": lambda line: line,
+    "syslog": lambda line: f"Mar  9 12:00:00 web1 nginx[812]: {line}",
+    "syslog with priority": lambda line: f"<190>Mar 10 12:00:00 web1 nginx: {line}",
+    "rsyslog": lambda line: f"2026-03-11T01:02:03.123456+01:00 web1 docker/web[1]: {line}",
+    "journalctl -o short-iso": lambda line: f"2026-03-11T01:02:03+0100 web1 caddy[7]: {line}",
+    "RFC 5424": lambda line: f'<134>1 2026-03-11T01:02:03Z web1 nginx 8 - [meta a="b"] {line}',
+    "docker": lambda line: dumps(log=line + "\n", stream="stdout", time="2026-03-11T01:02:03Z").replace("?", "\\u003f"),
+    "compose": lambda line: f"web-1  | {line}",
+    "compose in colour, with times": lambda line: f"\x1b[36mweb_1  |\x1b[0m 2026-03-11T01:02:03.123456789Z {line}",
+    "cri": lambda line: f"2026-03-11T01:02:03.1234Z stdout F {line}",
+    "kubectl": lambda line: f"[pod/web-7d/nginx] {line}",
+    "journalctl -o json": lambda line: json.dumps({"_PID": "7", "MESSAGE": line}),
+    "fluent bit": lambda line: dumps(date=NOON + 99.5, stream="stdout", log=line, kubernetes={"host": "node"}),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_format_is_read(name):
+    line, expected = SAMPLES[name]
+    assert row(line) == expected
+
+
+def canonical(rows):
+    return sorted(sorted((name, value) for name, value in row.items() if value is not None) for row in rows)
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_all_formats_mixed_in_one_wrapper_among_error_lines(wrapper):
+    error = '2026/03/10 12:00:01 [error] 8#8: *9 open() "/x" failed, client: 192.0.2.1, request: "GET /x HTTP/1.1"'
+    lines = [text for line, _ in SAMPLES.values() for text in (line, error)]
+    reading = read(map(WRAPPERS[wrapper], lines))
+    assert canonical(reading.rows) == canonical(expected for _, expected in SAMPLES.values())
+    assert reading.skipped == {"error_message": len(SAMPLES)}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_line_gives_the_same_row_whatever_its_neighbours_and_the_chunk_size(seed, monkeypatch):
+    rng = random.Random(seed)
+    lines = [rng.choice(list(WRAPPERS.values()))(line) for line, _ in rng.choices(list(SAMPLES.values()), k=25)]
+    lines += [line[: rng.randrange(len(line))] for line in lines[:15]]
+    rng.shuffle(lines)
+    lines.append(LINE)
+    whole = read(lines)
+    monkeypatch.setattr(line_reader, "CHUNK_BYTES", 500)
+    in_pieces = read(lines)
+    assert canonical(in_pieces.rows) == canonical(whole.rows)
+    assert in_pieces.skipped == whole.skipped
+    assert len(whole.rows) + whole.skipped.total() == len(lines)
+
+
+def test_an_agent_that_is_not_logged_differs_from_an_empty_one():
+    request = {"time": NOON, "ip": "192.0.2.1", "method": "GET", "status": 200}
+    rows = read([dumps(**request, uri="/empty", agent=""), dumps(**request, uri="/absent")]).rows
+    assert {row["target"]: "agent" in row for row in rows} == {"/empty": True, "/absent": False}
+
+
+@pytest.mark.parametrize(
+    ("logged", "target"),
+    [("/a b c", "/a b c"), (r"/caf\xc3\xa9", "/caf%c3%a9"), (r"/\"a\"", "/%22a%22"), ("http://a.b/c", "http://a.b/c")],
+)
+def test_awkward_targets(logged, target):
+    assert row(combined(logged))["target"] == target
+
+
+@pytest.mark.parametrize(("logged", "agent"), [(r"8\" Tab", '8" Tab'), (r"8\x22", '8"'), ("a\\\\", "a\\")])
+def test_escapes_in_an_agent(logged, agent):
+    assert row(combined(agent=logged))["agent"] == agent
+
+
+def test_json_text_survives_its_escapes():
+    agent = 'é "😀" \\ \\n'
+    line = dumps(time=NOON, ip="192.0.2.1", method="GET", uri="/", status=200, agent=agent)
+    assert row(line)["agent"] == row(WRAPPERS["docker"](line))["agent"] == agent
+    assert row(line.replace("\\ude00", ""))["target"] == "/"
+
+
+def test_w3c_fields_may_change_between_lines_and_chunks(monkeypatch):
+    lines = [
+        "#Software: Microsoft Internet Information Services 10.0",
+        "#Fields: date time c-ip cs-method cs-uri-stem sc-status",
+        *["2026-03-10 12:00:00 192.0.2.1 GET /My+Page 200"] * 9,
+        "#Date: 2026-03-10 00:00:00",
+        "#Fields: sc-status time cs-uri-stem cs-uri-query cs-method c-ip X-Forwarded-For",
+        *["200 12:00:00 /a b=1 GET 10.0.0.1 10.0.0.2,+192.0.2.1:5000"] * 9,
+    ]
+    for size in (70, 10_000):
+        monkeypatch.setattr(line_reader, "CHUNK_BYTES", size)
+        reading = read(lines)
+        assert reading.rows == [{**BASE, "target": "/My%20Page"}] * 9 + [BASE] * 9
+        assert reading.skipped == {"header": 4}
+
+
+def test_w3c_with_quotes_padding_and_an_offset():
+    fields = "#Fields:  date  time  c-ip  cs-method  cs-uri  sc-status  cs(User-Agent)"
+    line = f'2026-03-10  04:00:00   "192.0.2.1" GET /a?b=1 200 "{AGENT}"'
+    assert row("#GMT-Offset: -0800", fields, line) == {**BASE, "agent": AGENT}
+
+
+def test_cloudfront_escapes_are_undone_once():
+    assert row(CLOUDFRONT.replace("/a\t", "/a%2520b\t").replace("%20", "%2520")) == {**HOSTED, "target": "/a%20b?b=1"}
+
+
+def test_only_iis_ignores_letter_case():
+    records = read_log(io.BytesIO(f"{IIS}\n{CLOUDFRONT}\n{LINE}\n".encode()))
+    assert {run.format: run.ignore_case for run in records} == {"iis": True, "cloudfront": False, "combined": False}
