@@ -24,6 +24,7 @@ lock: .venv/installed-dev
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
+	$(BIN)/python -m compileall -q apps weblogmine
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.lock

@@ -10,5 +10,6 @@ class LogsConfig(AppConfig):
             "Reading files", "apps.logs.parsing.parse_file", on_error="apps.logs.services.note_error", essential=False
         ),
         "sessionise": JobKind("Cutting sessions", "apps.logs.sessionising.sessionise", alone=True),
+        "copy": JobKind("Copying files", "apps.logs.hosts.copy_files", essential=False),
     }
     exports = {"files": "apps.logs.exports.file_rows", "sessions": "apps.logs.exports.session_rows"}

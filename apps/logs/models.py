@@ -73,6 +73,8 @@ class Segment(models.Model):
     excluded = models.JSONField(default=dict)
     # File id -> reason, or "page_views" -> lines.
     tally = models.JSONField(default=dict)
+    # File id -> reason -> a few of those lines, masked.
+    samples = models.JSONField(default=dict)
     # What the day says towards the site's guesses.
     survey = models.JSONField(default=dict)
     # Fingerprints of the pieces and the settings that it was cut from. While both hold, it is current.

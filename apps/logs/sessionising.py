@@ -6,8 +6,6 @@ from datetime import date
 from typing import Any
 
 import polars as pl
-from weblogmine.engine.sessions.cut import DaySessions, cut_days
-from weblogmine.engine.sessions.survey import guess, survey_days
 
 from apps.jobs.lease import finishing, holding, report_progress
 from apps.jobs.models import Job
@@ -19,8 +17,10 @@ from apps.logs.services import LOGS_GROUP, TIDY_STAGE
 from apps.logs.timeline import Timeline
 from apps.sites.models import Site
 from apps.sites.storage import read_frame
+from weblogmine.engine.sessions.cut import DaySessions, cut_days
 from weblogmine.engine.sessions.schema import sessions_from_pages
 from weblogmine.engine.sessions.settings import MARGIN_SECONDS
+from weblogmine.engine.sessions.survey import guess, survey_days
 
 
 def sessionise(job: Job) -> None:
@@ -35,7 +35,9 @@ def _update_days(job: Job) -> None:
     site = job.site
     timeline = Timeline(site)
     wanted = timeline.fingerprints()
-    stored = {segment.day: segment for segment in site.segments.exclude(day=None).defer("tally") if segment.day}
+    stored = {
+        segment.day: segment for segment in site.segments.exclude(day=None).defer("tally", "samples") if segment.day
+    }
     intact = {day: segment for day, segment in stored.items() if wanted.get(day) == segment.cut_from}
 
     surveys = {day: segment.survey for day, segment in intact.items()}
@@ -64,6 +66,7 @@ def _replace_day(job: Job, day: date, cut: DaySessions, **provenance: Any) -> No
         view_count=int(cut.people["views"].sum()),
         excluded=dict(cut.excluded["reason"].value_counts().iter_rows()),
         tally=cut.tally,
+        samples=cut.samples,
         **provenance,
     )
     rows = session_rows(cut.people), session_rows(cut.excluded)

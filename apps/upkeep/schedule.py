@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
 from django.utils import timezone
 
@@ -53,6 +54,7 @@ def _start_night(site: Site, now: datetime) -> None:
 def nightly(job: Job, *, mine: bool) -> None:
     site = job.site
     apply_retention(site)
+    SessionStore.clear_expired()
     with finishing(job):
         refresh_site(site, mine=False)
         if mine:

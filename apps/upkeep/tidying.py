@@ -9,6 +9,7 @@ from django.utils import timezone
 from apps.jobs.models import Job
 from apps.logs.models import Piece
 from apps.logs.segments import segment_path
+from apps.mining.cache import prune_cache
 from apps.sites.models import Site
 from apps.sites.storage import delete_folder, names_in
 from apps.upkeep.watching import drop_continued_files
@@ -24,6 +25,8 @@ def tidy(job: Job) -> None:
     _remove_unused_originals(site)
     _remove_unused_pieces(site)
     _remove_unused_segments(site)
+    if not site.jobs.unfinished().filter(group__startswith="run-").exists():
+        prune_cache(site)
     site.jobs.filter(finished__lt=timezone.now() - JOB_HISTORY).delete()
 
 

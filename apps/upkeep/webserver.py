@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from waitress import create_server
 
+from apps.accounts.large_bodies import guard_large_bodies
 from apps.accounts.setup import setup_path
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.limits import MAX_FILE_BYTES
@@ -12,6 +13,7 @@ from weblogmine.wsgi import application
 
 
 def open_server(host: str, port: int) -> Any:
+    guard_large_bodies()
     # waitress spools request bodies to the default temporary folder.
     tempfile.tempdir = settings.FILE_UPLOAD_TEMP_DIR
     proxies: dict[str, Any] = {}

@@ -80,6 +80,7 @@ class Migration(migrations.Migration):
                 ("view_count", models.BigIntegerField()),
                 ("excluded", models.JSONField(default=dict)),
                 ("tally", models.JSONField(default=dict)),
+                ("samples", models.JSONField(default=dict)),
                 ("survey", models.JSONField(default=dict)),
                 ("cut_from", models.CharField(max_length=32)),
                 ("cut_with", models.CharField(max_length=32)),
