@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from math import ceil
 
+import numpy as np
 from hypothesis import strategies
 
 D9 = ["125", "24", "23", "124", "13", "23", "13", "1235", "123"]
@@ -42,6 +43,19 @@ def itemsets_of(rows):
 
 def rules_of(rows, column="count"):
     return {(tuple(row["antecedent"]), tuple(row["consequent"])): row[column] for row in rows}
+
+
+def browsing(size, *, pages, planted=(), strength=0.7, mean_length=4, seed=0):
+    """Sessions of skewed lengths over pages of skewed popularity, unrelated but for each planted (causes, effect)."""
+    random = np.random.default_rng(seed)
+    favourites = np.argsort(random.exponential(size=(size, pages)) * np.arange(2, pages + 2), axis=1)
+    lengths = random.geometric(1 / mean_length, size)
+    sessions = [[f"/{page}" for page in row[:length]] for row, length in zip(favourites, lengths, strict=True)]
+    for causes, effect in planted:
+        for session, luck in zip(sessions, random.random(size), strict=True):
+            if luck < strength and set(causes) <= set(session) and effect not in session:
+                session.append(effect)
+    return sessions
 
 
 @strategies.composite

@@ -60,8 +60,8 @@ def test_a_misleading_rule_passes_the_thresholds_but_not_the_test(mine):
 
 
 def test_two_partitions_and_the_removal_of_one(mine):
-    result = mine([D9[:4], D9[4:]], "2/9", "0.7", exact_local_support=True)
-    assert [local.height - 1 for local in result.local] == [13, 7]
+    result = mine([D9[:4], D9[4:]], "2/9", "0.7", exact_support=True)
+    assert mine([D9[:4]], "2/9").itemsets.height == 13
     assert spelled(result) == (D9_ITEMSETS, D9_RULES)
     assert spelled(mine([D9[4:]], "2/9"))[0] == counts("1:4 2:3 3:5 12:2 13:4 23:3 123:2")
 

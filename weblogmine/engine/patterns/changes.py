@@ -57,7 +57,9 @@ def find_changes(before: Outcome, after: Outcome) -> pl.DataFrame:
         **_columns("after", later),
         p_value=p_value,
     )
-    changed = table.fill_nan(None).filter(benjamini_hochberg(p_value, len(p_value)))
+    # Luck may have made any of the runs' rules a trusted one, so all of them count as tried.
+    hypotheses = max(rules.height, before.rules.height, after.rules.height)
+    changed = table.fill_nan(None).filter(benjamini_hochberg(p_value, hypotheses))
     return changed.select("kind", pl.exclude("kind")).sort("p_value", maintain_order=True)
 
 

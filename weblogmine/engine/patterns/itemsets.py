@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weblogmine.engine.patterns import kernels
+from weblogmine.engine.patterns.kernels import Ints, Longs
 from weblogmine.engine.patterns.thresholds import TooManyPatterns
 
 DEFAULT_LIMIT = 2_000_000
@@ -14,11 +15,11 @@ DEFAULT_LIMIT = 2_000_000
 class Itemsets(NamedTuple):
     """One row an itemset, in no set order: its items in rising order, padded on the right with -1."""
 
-    items: NDArray[np.int32]
-    counts: NDArray[np.int64]
+    items: Ints
+    counts: Longs
 
     @property
-    def lengths(self) -> NDArray[np.int64]:
+    def lengths(self) -> Longs:
         return (self.items >= 0).sum(axis=1)
 
 
@@ -34,11 +35,12 @@ class Transactions:
 
     def __init__(self, bounds: NDArray[np.integer], items: NDArray[np.integer]) -> None:
         # Numba would compile again for every other type, and for read-only arrays.
-        self.bounds = np.require(bounds, np.int64, "CW")
-        self.items = np.require(items, np.int32, "CW")
+        self.bounds = np.require(bounds - bounds[0], np.int64, "CW")
+        self.items = np.require(items[bounds[0] : bounds[-1]], np.int32, "CW")
         self.counts = np.zeros(int(self.items.max(initial=-1)) + 1, np.int64)
-        self.lengths = np.empty(len(bounds) - 1, np.int32)
-        kernels.tally(self.bounds, self.items, self._unseen(), self.counts, self.lengths)
+        self.lengths = np.zeros(len(bounds) - 1, np.int32)
+        self.owners = np.zeros(len(self.items) + 1, np.int32)
+        kernels.tally(self.bounds, self.items, self._unseen(), self.owners, self.counts, self.lengths)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -47,23 +49,38 @@ class Transactions:
         min_count = max(int(min_count), 1)
         frequent = np.flatnonzero(self.counts >= min_count)
         ranked = frequent[np.argsort(-self.counts[frequent])]
-        starts, holders = self._holders(ranked, np.arange(len(self)))
         rows, counts = np.empty((limit, max_length), np.int32), np.empty(limit, np.int64)
-        found = kernels.mine(self.bounds, ranked, starts, holders, min_count, rows, counts)
+        # Bitsets over all the data win if intersecting every pair costs little and no frequent itemset is rare.
+        dense = len(ranked) ** 2 * len(self) <= 10_000 * len(self.items) and min_count * 128 >= len(self)
+        found = (self._mine_dense if dense else self._mine_sparse)(ranked, min_count, rows, counts)
         if found < 0:
             raise TooManyPatterns
         return Itemsets(rows[:found].copy(), counts[:found].copy())
 
-    def _holders(self, wanted: NDArray[np.int64], order: NDArray[np.int64]) -> tuple[kernels.Longs, kernels.Ints]:
+    def _mine_dense(self, ranked: Longs, min_count: int, rows: Ints, counts: Longs) -> int:
+        slots = np.full(len(self.counts), len(ranked), np.int32)
+        slots[ranked] = np.arange(len(ranked))
+        stack = np.empty((len(ranked) * rows.shape[1], 2), np.int64)
+        stack[: len(ranked), 0], stack[: len(ranked), 1] = ranked, self.counts[ranked]
+        # Rows a power of two apart would compete for the same few lines of the processor's cache.
+        bits = np.empty((len(stack) + 1, (len(self) // 64 + 1) | 8), np.int64)
+        bits[: len(ranked)] = 0
+        return kernels.mine_dense(self.items, self.owners, slots, bits, stack, min_count, rows, counts)
+
+    def _mine_sparse(self, ranked: Longs, min_count: int, rows: Ints, counts: Longs) -> int:
+        starts, holders = self._holders(ranked, np.arange(len(self)))
+        return kernels.mine_sparse(self.bounds, ranked, starts, holders, min_count, rows, counts)
+
+    def _holders(self, wanted: Longs, order: Longs) -> tuple[Longs, Ints]:
         """Item wanted[i] is in the transactions holders[starts[i]:starts[i + 1]], which keep the given order."""
-        starts = np.concatenate(([0], self.counts[wanted].cumsum()))
-        cursors = np.full(len(self.counts), -1, np.int64)
+        starts = np.append(1, self.counts[wanted]).cumsum()
+        cursors = np.zeros(len(self.counts), np.int64)
         cursors[wanted] = starts[:-1]
         holders = np.empty(starts[-1], np.int32)
         kernels.invert(self.bounds, self.items, order, self._unseen(), cursors, holders)
         return starts, holders
 
-    def count_by_group(self, rows: NDArray[np.int32], groups: NDArray[np.integer], size: int) -> NDArray[np.int32]:
+    def count_by_group(self, rows: Ints, groups: NDArray[np.integer], size: int) -> Ints:
         """How many transactions of each of `size` groups hold each row. Rows are padded with -1, and none is empty."""
         rows = self._rarest_first(rows)
         order = np.argsort(rows[:, 0])
@@ -77,11 +94,11 @@ class Transactions:
         counts[order] = counts.copy()
         return counts
 
-    def _rarest_first(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+    def _rarest_first(self, rows: Ints) -> Ints:
         rows = np.array(rows, np.int32, order="C")
         each, rarest = np.arange(len(rows)), np.append(self.counts, len(self) + 1)[rows].argmin(axis=1)
         rows[each, rarest], rows[:, 0] = rows[:, 0].copy(), rows[each, rarest]
         return rows
 
-    def _unseen(self) -> NDArray[np.int32]:
+    def _unseen(self) -> Ints:
         return np.full(len(self.counts), -1, np.int32)

@@ -23,30 +23,35 @@ def _popcount(context: Any, word: Any) -> Any:
 
 
 @kernel
-def tally(bounds: Longs, items: Ints, last_seen: Ints, counts: Longs, lengths: Ints) -> None:
-    """Fills each item's count of transactions and each transaction's count of distinct items."""
+def tally(bounds: Longs, items: Ints, last_seen: Ints, owners: Ints, counts: Longs, lengths: Ints) -> None:
+    """Fills, from zeros, each place's transaction, each item's count and each transaction's number of distinct items.
+
+    One flat loop without branches is several times faster than a short loop for each transaction.
+    """
     for transaction in range(len(lengths)):
-        length = 0
-        for place in range(np.uint64(bounds[transaction]), np.uint64(bounds[transaction + 1])):
-            item = np.uint32(items[place])
-            fresh = last_seen[item] != transaction
-            last_seen[item] = transaction
-            counts[item] += fresh
-            length += fresh
-        lengths[transaction] = length
+        owners[np.uint64(bounds[transaction])] = transaction
+    owner = np.uint32(0)
+    for place in range(len(items)):
+        owner = max(owner, np.uint32(owners[place]))
+        owners[place] = owner
+        item = np.uint32(items[place])
+        fresh = last_seen[item] != owner
+        last_seen[item] = owner
+        counts[item] += fresh
+        lengths[owner] += fresh
 
 
 @kernel
 def invert(bounds: Longs, items: Ints, order: Longs, last_seen: Ints, cursors: Longs, holders: Ints) -> None:
-    """Lists each item's transactions, in the given order, from its cursor on. An item with cursor -1 is left out."""
+    """Lists each item's transactions, in the given order, from its cursor on. Place 0 swallows the unwanted."""
     for transaction in order:
         for place in range(np.uint64(bounds[transaction]), np.uint64(bounds[transaction + 1])):
             item = np.uint32(items[place])
             cursor = cursors[item]
-            if cursor >= 0 and last_seen[item] != transaction:
-                last_seen[item] = transaction
-                holders[np.uint64(cursor)] = transaction
-                cursors[item] = cursor + 1
+            wanted = (cursor > 0) & (last_seen[item] != transaction)
+            last_seen[item] = transaction
+            holders[np.uint64(cursor * wanted)] = transaction
+            cursors[item] = cursor + wanted
 
 
 @kernel
@@ -63,13 +68,15 @@ def _emit(rows: Ints, counts: Longs, row: int, parent: int, length: int, item: i
 
 
 @kernel
-def _descend(bits: Longs, stack: Longs, levels: Longs, min_count: int, rows: Ints, counts: Longs, found: int) -> int:
-    """Depth-first search below one item. Slot s has item stack[s, 0], count stack[s, 1] and transactions bits[s].
+def _descend(
+    bits: Longs, stack: Longs, levels: Longs, root: int, min_count: int, rows: Ints, counts: Longs, found: int
+) -> int:
+    """Depth-first search from level `root`. Slot s has item stack[s, 0], count stack[s, 1] and transactions bits[s].
 
     A level is (first slot, next slot, end slot, parent row). Returns the rows now written, or -1 if they ran out.
     """
-    depth = 1
-    while depth:
+    depth = root
+    while depth >= root:
         first, slot, end = levels[depth, 0], levels[depth, 1], levels[depth, 2]
         if slot == end:
             depth -= 1
@@ -98,7 +105,22 @@ def _descend(bits: Longs, stack: Longs, levels: Longs, min_count: int, rows: Int
 
 
 @kernel
-def mine(bounds: Longs, ranked: Longs, starts: Longs, holders: Ints, min_count: int, rows: Ints, counts: Longs) -> int:
+def mine_dense(
+    items: Ints, owners: Ints, slots: Ints, bits: Longs, stack: Longs, min_count: int, rows: Ints, counts: Longs
+) -> int:
+    """As `mine_sparse`, with one bit for every transaction. The infrequent items' slot follows the others'."""
+    for place in range(len(items)):
+        owner = np.uint32(owners[place])
+        bits[np.uint32(slots[np.uint32(items[place])]), owner >> 6] |= 1 << (owner & 63)
+    levels = np.empty((rows.shape[1] + 1, 4), np.int64)
+    levels[0, 0], levels[0, 1], levels[0, 2], levels[0, 3] = 0, 0, len(stack) // rows.shape[1], 0
+    return _descend(bits, stack, levels, np.int64(0), min_count, rows, counts, np.int64(0))
+
+
+@kernel
+def mine_sparse(
+    bounds: Longs, ranked: Longs, starts: Longs, holders: Ints, min_count: int, rows: Ints, counts: Longs
+) -> int:
     """Writes every frequent itemset and returns how many, or -1 if `rows` is too short.
 
     Items come most frequent first, and each is appended to its transactions once it is done. So when an item's turn
@@ -118,7 +140,7 @@ def mine(bounds: Longs, ranked: Longs, starts: Longs, holders: Ints, min_count: 
         if found == len(counts):
             return -1
         held = holders[starts[rank] : starts[rank + 1]]
-        _emit(rows, counts, found, found, found * 0, ranked[rank], len(held))
+        _emit(rows, counts, found, found, np.int64(0), ranked[rank], len(held))
         found += 1
         together[rank] = 0
         if width == 1:
@@ -158,7 +180,7 @@ def mine(bounds: Longs, ranked: Longs, starts: Longs, holders: Ints, min_count: 
         for other in range(rank + 1):
             together[other] = 0
         levels[1, 0], levels[1, 1], levels[1, 2], levels[1, 3] = 0, 0, slots, found - 1
-        found = _descend(bits, stack, levels, min_count, rows, counts, found)
+        found = _descend(bits, stack, levels, np.int64(1), min_count, rows, counts, found)
         if found < 0:
             return -1
     return found

@@ -13,9 +13,9 @@ def workable_thresholds(everything: Part, asked: Thresholds, limits: Limits) -> 
     for length in range(min(asked.max_length, limits.itemsets.bit_length() + 1), 0, -1):
         shorter = length < min(asked.max_length, limits.itemsets.bit_length() + 1)
         start = replace(asked, max_length=length) if shorter else asked
-        if _fits(everything, replace(start, support=LADDER[-1]), limits):
+        if fits(everything, replace(start, support=LADDER[-1]), limits):
             options = _rising(start, len(everything.transactions), include_start=shorter)
-            return next((option for option in options if _fits(everything, option, limits)), None)
+            return next((option for option in options if fits(everything, option, limits)), None)
     return None
 
 
@@ -38,7 +38,7 @@ def _rising(start: Thresholds, sessions: int, *, include_start: bool) -> Iterato
             yield replace(start, support=step)
 
 
-def _fits(everything: Part, thresholds: Thresholds, limits: Limits) -> bool:
+def fits(everything: Part, thresholds: Thresholds, limits: Limits) -> bool:
     least = min_count(thresholds.support, len(everything.transactions))
     try:
         lattice = everything.frequent(least, thresholds.max_length, limits.itemsets)

@@ -15,6 +15,9 @@ def find_redundant(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> 
         for place in range(lattice.width):
             open_ = np.flatnonzero(~redundant & (lengths > max(place, 1)))
             redundant[open_] = _adds_nothing(lattice, bands, Rules(side, other, rules.whole).take(open_), place)
+    shorter_side = np.minimum(lattice.lengths[rules.antecedent], lattice.lengths[rules.consequent])
+    open_ = np.flatnonzero(~redundant & (shorter_side > 1))
+    redundant[open_] = _falls_apart(lattice, bands, rules.whole[open_])
     return redundant
 
 
@@ -39,3 +42,15 @@ def _adds_nothing(lattice: Lattice, bands: NDArray[np.int64], rules: Rules, plac
     with_consequent = lattice.plus(rest, rules.consequent)
     test = banded_test(bands, rest, rules.antecedent, with_consequent, rules.whole, lattice.lengths[rules.whole])
     return test.p_value > ALPHA
+
+
+def _falls_apart(lattice: Lattice, bands: NDArray[np.int64], wholes: Rows) -> NDArray[np.bool_]:
+    """Whether two of the pages are unrelated to the others. Else a → b and x → y would bring a, x → b, y with them."""
+    apart = np.zeros(len(lattice.counts), bool)
+    distinct = np.unique(wholes)
+    source, rest, first = shrink(lattice, distinct, np.zeros_like(distinct))
+    again, rest, _ = shrink(lattice, rest, first)
+    whole = distinct[source[again]]
+    test = banded_test(bands, np.zeros_like(whole), rest, lattice.minus(whole, rest), whole, lattice.lengths[whole])
+    apart[whole[test.p_value > ALPHA]] = True
+    return apart[wholes]

@@ -9,6 +9,7 @@ from math import ceil
 from weblogmine.engine.errors import InputError
 
 MAX_LENGTH = 1000
+MAX_SHARE_CHARACTERS = 40
 # Supports move in steps, so that a growing site keeps one for months and its cached parts stay useful.
 LADDER = (*(Fraction(step, 10**power) for power in range(7, 0, -1) for step in (1, 2, 5)), Fraction(1))
 LOWEST_AUTOMATIC_SUPPORT = Fraction(5, 10_000)
@@ -41,9 +42,9 @@ class TooManyPatterns(Exception):
 def parse_share(text: str, name: str = "threshold") -> Fraction:
     """Reads 0.005, 0.5%, 5e-3 or 1/200."""
     compact = re.sub(r"\s*([/%])\s*", r"\1", text.strip())
-    if len(compact) <= 30 and _SHARE.fullmatch(compact):
+    if len(compact) <= MAX_SHARE_CHARACTERS and _SHARE.fullmatch(compact):
         share = Fraction(compact.removesuffix("%")) / (100 if compact.endswith("%") else 1)
-        if share <= 1 and len(format_share(share)) <= 40:
+        if share <= 1 and len(format_share(share)) <= MAX_SHARE_CHARACTERS:
             return share
     raise InputError(f"The {name} must be a share from 0 to 1, such as 0.005, 0.5% or 2/9, not {text[:40]!r}.")
 
