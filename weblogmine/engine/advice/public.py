@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from weblogmine.engine.advice.arrays import pair_keys, split_keys
 from weblogmine.engine.sessions.visits import Visits
 
 MIN_PUBLIC_VISITORS = 10
@@ -31,9 +32,13 @@ _TOKENS = r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|\d{12}|@|%40"
 
 def public_pages(visits: Visits) -> NDArray[np.bool_]:
     """By page id."""
-    seen = pl.DataFrame({"page": visits.pages, "visitor": visits.frame["visitor"].gather(visits.sessions)}).unique()
-    visitors = np.bincount(seen["page"].to_numpy(), minlength=len(visits.names))
-    return (visitors >= MIN_PUBLIC_VISITORS) & ~is_private(visits.names)
+    # Two visitors who share the low half of their hash count as one, which errs on the safe side.
+    visitor = (visits.frame["visitor"].to_numpy() & 0xFFFFFFFF)[visits.sessions]
+    keys = np.sort(pair_keys(visits.pages, visitor))
+    pages, _ = split_keys(keys[np.diff(keys, prepend=-1) > 0])
+    public = np.bincount(pages, minlength=len(visits.names)) >= MIN_PUBLIC_VISITORS
+    public[public] = ~is_private(visits.names.filter(public))
+    return public
 
 
 def is_private(names: pl.Series) -> NDArray[np.bool_]:

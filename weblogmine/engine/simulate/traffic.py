@@ -41,7 +41,7 @@ class Simulation:
 
     @cached_property
     def visits(self) -> Visits:
-        """The sessions that reading the log would give."""
+        """The sessions that reading the log would give, except that names keep their trailing slash."""
         repeat = (pl.col("page") == pl.col("page").shift()) & (pl.col("session") == pl.col("session").shift())
         rows = self.requests.with_columns(
             offset=pl.col("time") - pl.col("start"), key=_referrer_key(self.site), repeat=repeat.fill_null(False)

@@ -79,6 +79,8 @@ class Walker:
         hidden = page != self._history[-1] and not self.site.has_link(self._history[-1], page)
         if expected is not None and hidden and self._chance(1.5 * self.habits.meets_fault):
             self._go(expected)
+            if len(self._history) > 1 and self._chance(self.habits.uses_back_button):
+                self._back()
         self._go(page)
 
     def _go(self, page: int) -> None:

@@ -1,0 +1,93 @@
+"""All kinds of advice as one ranked list."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from weblogmine.engine.advice.add_link import add_links, detour_item
+from weblogmine.engine.advice.broken_link import broken_links
+from weblogmine.engine.advice.buried import MIN_DEPTH, buried_pages
+from weblogmine.engine.advice.detours import Detours
+from weblogmine.engine.advice.hub import hubs
+from weblogmine.engine.advice.item import Item
+from weblogmine.engine.advice.journeys import trace
+from weblogmine.engine.advice.misplaced import is_misplaced
+from weblogmine.engine.advice.picking import Pick, pick_detours
+from weblogmine.engine.advice.redirected_link import redirected_links
+from weblogmine.engine.advice.structure import Structure
+from weblogmine.engine.sessions.visits import Visits
+
+MAX_SESSIONS = 200_000
+MAX_STEPS = 1_500_000
+ITEMS_PER_KIND = 50
+
+
+@dataclass(frozen=True)
+class Findings:
+    items: list[Item]  # the best first
+    structure: Structure | None  # None if the sessions have no order
+    moving_sessions: int = 0
+
+
+def most_recent(visits: Visits) -> Visits:
+    """As many of the latest sessions as the limits allow, which bounds the cost of a run on a large site."""
+    first = max(len(visits) - MAX_SESSIONS, int(np.searchsorted(visits.bounds, visits.bounds[-1] - MAX_STEPS)))
+    return (
+        visits
+        if first == 0
+        else Visits(visits.frame.sort("start", maintain_order=True).slice(min(first, len(visits) - 1)))
+    )
+
+
+def advise(visits: Visits) -> Findings:
+    if not visits.timed or not len(visits.pages):
+        return Findings([], None)
+    structure = Structure.of(trace(visits))
+    journeys = structure.journeys
+    broken = list(broken_links(journeys))
+    # Mending a broken link also ends the detour that it causes.
+    mended = {(item.source, item.facts["intended"]) for item in broken}
+    structural = [item for item in _structural_items(structure) if (item.source, item.target) not in mended]
+    items = [*structural, *broken, *redirected_links(journeys)]
+    return Findings(_ranked(items), structure, int(np.count_nonzero(journeys.landed & journeys.goes_on)))
+
+
+def _structural_items(structure: Structure) -> list[Item]:
+    journeys = structure.journeys
+    picks = pick_detours(Detours.of(structure))
+    served = np.zeros(len(journeys), bool)
+    for pick in picks:
+        served[pick.spans.lasts] |= pick.specific
+    groups, buried = list(hubs(structure)), list(buried_pages(structure, served))
+    picks = [
+        pick
+        for pick in picks
+        if not _covered(journeys.names[pick.source], journeys.names[pick.target], pick, groups, buried)
+    ]
+    shortened = {journeys.names[pick.target] for pick in picks if not pick.specific}
+    wrong_guess = [is_misplaced(structure, pick) for pick in picks]
+    return [
+        *groups,
+        *(item for item in buried if item.facts["depth"] > MIN_DEPTH or item.target not in shortened),
+        *(detour_item("misplaced", journeys, pick) for pick, wrong in zip(picks, wrong_guess, strict=True) if wrong),
+        *add_links(journeys, (pick for pick, wrong in zip(picks, wrong_guess, strict=True) if not wrong)),
+    ]
+
+
+def _covered(source: str, target: str, pick: Pick, groups: list[Item], buried: list[Item]) -> bool:
+    """Whether a hub or a buried page is the same pattern, told better."""
+    if any({source, target} <= set(group.facts["pages"]) for group in groups):
+        return True
+    is_corridor = source == "/" or len(pick.spans) >= 0.7 * pick.tries
+    routes = [[name for name, _ in item.today] for item in buried if item.facts["depth"] > MIN_DEPTH]
+    return not pick.specific and is_corridor and any({source, target} <= set(route) for route in routes)
+
+
+def _ranked(items: list[Item]) -> list[Item]:
+    ranked, counts = [], Counter[str]()
+    for item in sorted(items, key=lambda item: (-item.score, item.kind, item.source, item.target)):
+        counts[item.kind] += 1
+        if counts[item.kind] <= ITEMS_PER_KIND:
+            ranked.append(item)
+    return ranked

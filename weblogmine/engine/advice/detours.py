@@ -1,0 +1,244 @@
+"""Pairs of pages between which people take the long way round, and how sure that is.
+
+Everyone who leaves a page passes through some next page. The question is whether they then reach the target more
+often than the others who pass there: if not, it is that next page which explains the pattern, or mere popularity.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, pair_keys, split_keys, spread, surprise
+from weblogmine.engine.advice.journeys import Journeys
+from weblogmine.engine.advice.structure import Structure
+
+# The longest detour, in clicks.
+WINDOW = 8
+MIN_SESSIONS = 5
+MIN_SHARE = 0.02  # of those who go on from the source
+MIN_LIFT = 3.0
+BUSY_SHARE = 0.15  # a detour that this many of them take matters whatever its lift
+_MAX_CANDIDATES = 4000
+# Direct clicks for each detour, above which the link is taken to exist. Without referrers, Back fakes some.
+_DIRECT_SHARE = {True: 0.03, False: 0.25}
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Stretches of journeys, from step `firsts[i]` to step `lasts[i]`."""
+
+    firsts: Ints
+    lasts: Ints
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def __getitem__(self, chosen: Ints | Flags | slice) -> "Spans":
+        return Spans(self.firsts[chosen], self.lasts[chosen])
+
+    @property
+    def clicks(self) -> Ints:
+        return self.lasts - self.firsts
+
+    def between(self) -> tuple[Ints, Ints]:
+        """The span and the step of everything strictly inside."""
+        return spread(self.firsts + 1, self.clicks - 1)
+
+
+def onward_spans(journeys: Journeys) -> Spans:
+    """From every step to every new page that follows it within the window."""
+    firsts, lasts = [], []
+    starts = np.flatnonzero(journeys.goes_on).astype(np.int32)
+    for distance in range(1, WINDOW + 1):
+        ends = starts + distance
+        new = ~journeys.returned[ends]
+        firsts.append(starts[new])
+        lasts.append(ends[new])
+        starts = starts[journeys.goes_on[ends]]
+    return Spans(np.concatenate(firsts), np.concatenate(lasts))
+
+
+def backs_out(journeys: Journeys, spans: Spans, returns: Flags) -> Flags:
+    """Whether each span has one of `returns` to a page seen before its first."""
+    owners, steps = spans.between()
+    out = returns[steps] & (journeys.first_seen[steps] < journeys.first_seen[spans.firsts][owners])
+    return np.bincount(owners[out], minlength=len(spans)) > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Detours:
+    """Candidate pairs, and the spans that connect them: at most one a session for each pair."""
+
+    structure: Structure
+    onward: Spans
+    sources: Ints
+    targets: Ints
+    spans: Spans  # grouped by pair
+    owners: Ints  # the pair of each span
+
+    @classmethod
+    def of(cls, structure: Structure, min_sessions: int = MIN_SESSIONS) -> "Detours":
+        journeys = structure.journeys
+        onward = onward_spans(journeys)
+        indirect = onward[(onward.clicks > 1) & (journeys.next_seen[onward.firsts] > onward.lasts)]
+        keys = pair_keys(journeys.pages[indirect.firsts], journeys.pages[indirect.lasts])
+        chosen = _candidates(structure, onward, keys, min_sessions)
+        rows, owners = _matches(keys, chosen)
+        return cls(structure, onward, *split_keys(chosen), indirect[rows], owners)
+
+    @property
+    def journeys(self) -> Journeys:
+        return self.structure.journeys
+
+    def spans_of(self, pair: int) -> Spans:
+        return self.spans[self._bounds[pair] : self._bounds[pair + 1]]
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.diff(self._bounds)
+
+    @cached_property
+    def tries(self) -> Ints:
+        """How many sessions go on from each pair's source."""
+        return _departures(self.journeys)[self.sources]
+
+    @cached_property
+    def popular_rate(self) -> Floats:
+        """How often each pair's target follows any page at all, leaving the pair's own sessions out."""
+        return _popular_rate(self.journeys, self.onward, self.targets, self.counts)
+
+    @cached_property
+    def downhill(self) -> Flags:
+        """The way that people take is the site's own way down to the target."""
+        descent = self.structure.depths[self.targets] - self.structure.depths[self.sources]
+        straight = np.bincount(self.owners, self.spans.clicks <= descent[self.owners], len(self.sources))
+        return (2 * straight >= self.counts) | self.structure.is_above(self.sources, self.targets)
+
+    @cached_property
+    def through_share(self) -> Floats:
+        """Of those who take the pair's commonest next page, the share who end up at the target, at the least."""
+        ways = self._ways
+        best = np.lexsort((ways.hits, ways.pairs))[
+            np.searchsorted(ways.pairs, np.arange(len(self.sources)), "right") - 1
+        ]
+        return (ways.hits[best] - np.sqrt(ways.hits[best]) / 2) / ways.takers[best]
+
+    @cached_property
+    def expected(self) -> Floats:
+        """How many would make each detour, going by everyone else who passes the same next pages."""
+        ways, popular = self._ways, self.popular_rate[self._ways.pairs]
+        other_hits = ways.all_hits - ways.own_hits
+        # Leaving out only the source's visitors who hit would flatter it, so those who miss go in proportion.
+        passers = (ways.own_hits - ways.hits) * (self.tries / self.counts)[ways.pairs]
+        others = np.maximum(ways.all_goers - ways.takers - passers, other_hits)
+        # Few others prove little, so their rate is taken at its upper bound. But those who turned round were not
+        # led to the target by the next page, so for them the target's popularity fills in.
+        cautious = np.minimum((other_hits + 1 + 2 * np.sqrt(other_hits + 1)) / (others + 3), 1)
+        rate = np.where(2 * ways.turned > ways.hits, (other_hits + popular) / (others + 1), cautious)
+        pooled = ways.takers * ways.all_hits / np.maximum(ways.all_goers, 1)
+        by_way = np.minimum(ways.takers * rate, np.maximum(ways.hits, pooled))
+        expected = np.bincount(ways.pairs, by_way, len(self.sources))
+        return np.maximum(expected, self.popular_rate * self.tries)
+
+    @cached_property
+    def bar(self) -> float:
+        """The surprise to beat. It grows with the number of pairs that might have come up."""
+        return 5 + 2 * float(np.log(1 + np.count_nonzero(self.journeys.page_sessions >= MIN_SESSIONS)))
+
+    def beyond_chance(self, pairs: Ints, counts: Ints) -> Flags:
+        expected = self.expected[pairs]
+        tries = np.maximum(self.tries[pairs], counts)
+        return (counts >= MIN_LIFT * expected) & (surprise(counts, tries, expected) >= self.bar)
+
+    def explains(self, pairs: Ints, counts: Ints) -> Floats:
+        """Highest at the page and target that a pattern is about; lower for their parents, which echo it."""
+        return surprise(counts, self.tries[pairs], self.popular_rate[pairs] * self.tries[pairs])
+
+    def _turn_round(self, depths: Ints) -> Flags:
+        owners, steps = self.spans.between()
+        return np.bincount(owners[depths[steps] < depths[self.spans.firsts][owners]], minlength=len(self.spans)) > 0
+
+    @cached_property
+    def _bounds(self) -> Ints:
+        return np.searchsorted(self.owners, np.arange(len(self.sources) + 1))
+
+    @cached_property
+    def _ways(self) -> "_Ways":
+        journeys = self.journeys
+        # People who climb to a page leave it otherwise than those who come down to it.
+        depths = self.structure.depths[journeys.pages]
+        ways = 2 * journeys.pages + (journeys.returned | (~journeys.landed & (depths <= np.roll(depths, 1))))
+        leaving = np.flatnonzero(journeys.goes_on)
+        keys, takers = np.unique(pair_keys(journeys.pages[leaving], ways[leaving + 1]), return_counts=True)
+        from_pages, to_ways = split_keys(keys)
+        pairs, rows = spread(np.searchsorted(from_pages, self.sources), count_in(from_pages, self.sources))
+        wanted = pair_keys(pairs, to_ways[rows])
+        own = pair_keys(self.owners, ways[self.spans.firsts + 1])
+        starts = np.maximum(
+            self.spans.lasts - WINDOW, np.flatnonzero(journeys.landed)[journeys.sessions[self.spans.lasts]]
+        )
+        spans, approach = spread(starts, self.spans.lasts - starts)
+        everyone = np.sort(pair_keys(ways[self.onward.firsts], journeys.pages[self.onward.lasts]))
+        return _Ways(
+            pairs,
+            takers=takers[rows],
+            hits=count_in(np.sort(own), wanted),
+            turned=count_in(np.sort(own[self._turn_round(depths)]), wanted),
+            all_hits=count_in(everyone, pair_keys(to_ways[rows], self.targets[pairs])),
+            own_hits=count_in(np.sort(pair_keys(self.owners[spans], ways[approach])), wanted),
+            all_goers=np.bincount(ways[leaving], minlength=2 * self.structure.size)[to_ways[rows]],
+        )
+
+
+@dataclass(frozen=True)
+class _Ways:
+    """A row for each candidate pair and each next page that people take from its source."""
+
+    pairs: Ints
+    takers: Ints
+    hits: Ints  # takers who reach the target
+    turned: Ints  # hits that climb out of the source on the way
+    all_goers: Ints  # everyone who goes on from that next page
+    all_hits: Ints
+    own_hits: Ints  # those of all_hits that are the pair's own sessions, passing there at any point
+
+
+def _departures(journeys: Journeys) -> Ints:
+    last_of_page = journeys.next_seen == len(journeys)
+    return np.bincount(journeys.pages[journeys.goes_on & last_of_page], minlength=len(journeys.names))
+
+
+def _popular_rate(journeys: Journeys, onward: Spans, targets: Ints, counts: Ints) -> Floats:
+    size = len(journeys.names)
+    follows = np.bincount(journeys.pages[onward.lasts], minlength=size)[targets]
+    arrivals = np.bincount(journeys.pages[~journeys.returned & ~journeys.landed], minlength=size)[targets]
+    return np.minimum((follows * (1 - counts / arrivals) + 1) / (np.count_nonzero(journeys.goes_on) + 2), 1)
+
+
+def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: int) -> Ints:
+    """The sorted keys of pairs that are common enough and have no link."""
+    keys, counts = np.unique(keys, return_counts=True)
+    keys, counts = keys[counts >= min_sessions], counts[counts >= min_sessions]
+    sources, targets = split_keys(keys)
+    shares = counts / _departures(structure.journeys)[sources]
+    unlinked = structure.clicks_between(sources, targets) <= _DIRECT_SHARE[structure.journeys.has_referrers] * counts
+    is_root = targets == structure.journeys.visits.page_id("/")
+    popular = _popular_rate(structure.journeys, onward, targets, counts)
+    common = shares >= np.clip(MIN_LIFT * popular, MIN_SHARE, BUSY_SHARE)
+    usable = np.flatnonzero(common & unlinked & ~structure.in_menu[targets] & ~is_root)
+    strongest = np.argsort(-(counts * shares)[usable], kind="stable")[:_MAX_CANDIDATES]
+    return np.sort(keys[usable[strongest]])
+
+
+def _matches(keys: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """The rows whose key is among the chosen, grouped by key, and the place of each one's key."""
+    # A small hash table rules out most rows far faster than a search.
+    size = 1_000_003
+    table = np.zeros(size, bool)
+    table[chosen % size] = True
+    rows = np.flatnonzero(table[keys % size])
+    places = np.minimum(np.searchsorted(chosen, keys[rows]), len(chosen) - 1)
+    found = chosen[places] == keys[rows]
+    owners, rows = split_keys(np.sort(pair_keys(places[found], rows[found])))
+    return rows, owners

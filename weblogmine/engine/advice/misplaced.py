@@ -1,0 +1,36 @@
+"""People look for a page under another, back out, and find it elsewhere (Srikant and Yang, 2001).
+
+The route is that of a missing link. What differs is that the first page was a wrong guess, not a page they wanted.
+"""
+
+import numpy as np
+
+from weblogmine.engine.advice.detours import backs_out
+from weblogmine.engine.advice.picking import Pick, is_read, median_dwell
+from weblogmine.engine.advice.structure import Structure
+
+
+def is_misplaced(structure: Structure, pick: Pick) -> bool:
+    journeys, spans = structure.journeys, pick.spans
+    looks = journeys.first_seen[spans.firsts]
+    # Someone who arrives on a page from outside made no guess in choosing it.
+    if not pick.specific or journeys.landed[looks].mean() > 0.2 or is_read(journeys, looks, spans):
+        return False
+    backed_out = _backed_out_share(structure, pick)
+    glanced = 2 * median_dwell(journeys.dwell[looks]) < median_dwell(journeys.dwell[spans.lasts])
+    if glanced or structure.is_listing(pick.source):
+        return backed_out >= 0.5
+    return backed_out >= 0.85 and journeys.shows_back and spans.clicks.mean() >= 2.5
+
+
+def _backed_out_share(structure: Structure, pick: Pick) -> float:
+    journeys, spans = structure.journeys, pick.spans
+    out = backs_out(journeys, spans, journeys.pressed_back)
+    if not journeys.has_referrers:
+        # Back to a cached page leaves no trace but a jump to a page that is no deeper.
+        owners, steps = spans.between()
+        depths = structure.depths[journeys.pages[steps]]
+        went_home = np.bincount(owners[depths == 0], minlength=len(spans)) > 0
+        jumped = np.bincount(owners[depths <= structure.depths[pick.source]], minlength=len(spans)) > 0
+        out |= jumped & ~went_home
+    return float(out.mean())

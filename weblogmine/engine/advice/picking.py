@@ -1,0 +1,137 @@
+"""One pick for each pattern: the pair that explains it best, after which its sessions count for no other."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from weblogmine.engine.advice.arrays import Floats, Ints, spread
+from weblogmine.engine.advice.detours import BUSY_SHARE, MIN_SESSIONS, WINDOW, Detours, Spans
+from weblogmine.engine.advice.item import Stop
+from weblogmine.engine.advice.journeys import Journeys
+from weblogmine.engine.advice.sequences import is_meant_to_be_walked
+
+MIN_VISITORS = 3
+_MAX_PICKS = 150
+# A route that this many of its takers follow to the end needs no comparison to be worth shortening.
+_THROUGH_SHARE = 0.45
+_BUSY_SESSIONS = 12
+_NEARLY_ALL = 0.75
+
+
+@dataclass(frozen=True)
+class Pick:
+    source: int
+    target: int
+    spans: Spans
+    tries: int
+    expected: float
+    # The source's visitors do it far more than others on the same route, rather than it just being a busy route.
+    specific: bool
+    route: list[Stop]
+
+    @property
+    def clicks_saved(self) -> int:
+        return int((self.spans.clicks - 1).sum())
+
+
+def pick_detours(detours: Detours) -> list[Pick]:
+    picker = _Picker(detours)
+    pairs = np.arange(len(detours.sources))
+    sure = detours.beyond_chance(pairs, detours.counts)
+    busy = (detours.through_share >= _THROUGH_SHARE) & (detours.counts >= BUSY_SHARE * detours.tries)
+    busy &= detours.explains(pairs, detours.counts) >= detours.bar / 2
+    busy &= detours.counts >= min(_BUSY_SESSIONS, np.count_nonzero(detours.journeys.landed) / 20)
+    is_destination = detours.structure.leads_down[detours.targets] < 0.5
+    specific = sure & ~detours.downhill
+    return [
+        *picker.greedily(pairs[specific], picker.evidence, specific=True),
+        *picker.greedily(pairs[(sure | busy) & ~specific & is_destination], picker.saving, specific=False),
+    ]
+
+
+class _Picker:
+    def __init__(self, detours: Detours) -> None:
+        self.detours, self.journeys = detours, detours.journeys
+        # A span from each step is free if it ends by here: beyond, it overlaps one that a pick serves.
+        self.free_until = np.full(len(self.journeys), len(self.journeys))
+
+    def greedily(self, pairs: Ints, worth: Callable[[int, Spans], float], specific: bool) -> Iterator[Pick]:
+        """Worth only falls as picks are made, so a pair is reckoned again only when it comes to the top."""
+        heap = [(-worth(pair, self.detours.spans_of(pair)), pair) for pair in pairs.tolist()]
+        heapq.heapify(heap)
+        picked = 0
+        while heap and picked < _MAX_PICKS:
+            _, pair = heapq.heappop(heap)
+            spans = self._free_spans(pair)
+            if not self._still_holds(pair, spans, specific):
+                continue
+            if heap and (entry := (-worth(pair, spans), pair)) > heap[0]:
+                heapq.heappush(heap, entry)
+            elif pick := self._pick(*self._to_its_end(pair, spans), specific):
+                picked += 1
+                yield pick
+
+    def evidence(self, pair: int, spans: Spans) -> float:
+        explains = self.detours.explains(np.array([pair]), np.array([len(spans)]))
+        # Between equals, the longer shortcut.
+        return float(explains[0] * (1 + 0.01 * spans.clicks.mean()))
+
+    def saving(self, pair: int, spans: Spans) -> float:
+        share = len(spans) / self.detours.tries[pair]
+        # The home page comes before everything, so it takes the credit only if nearly all its visitors agree.
+        is_root = self.journeys.names[self.detours.sources[pair]] == "/"
+        return float((spans.clicks - 1).sum() * share ** (4 if is_root else 1))
+
+    def _free_spans(self, pair: int) -> Spans:
+        spans = self.detours.spans_of(pair)
+        return spans[spans.lasts <= self.free_until[spans.firsts]]
+
+    def _to_its_end(self, pair: int, spans: Spans) -> tuple[int, Spans]:
+        """If nearly all hurry on from the target to one further page, that is the page they want."""
+        detours = self.detours
+        if is_read(self.journeys, spans.lasts, spans):
+            return pair, spans
+        alike = (detours.sources == detours.sources[pair]) & (detours.counts >= _NEARLY_ALL * len(spans))
+        for other in np.flatnonzero(alike).tolist():
+            further = self._free_spans(other)
+            _, ours, theirs = np.intersect1d(spans.firsts, further.firsts, return_indices=True)
+            onward = np.count_nonzero(further.lasts[theirs] > spans.lasts[ours])
+            if onward >= max(_NEARLY_ALL * len(spans), MIN_SESSIONS) and further.clicks.mean() > spans.clicks.mean():
+                return self._to_its_end(other, further)
+        return pair, spans
+
+    def _still_holds(self, pair: int, spans: Spans, specific: bool) -> bool:
+        if len(spans) < MIN_SESSIONS:
+            return False
+        if specific:
+            return bool(self.detours.beyond_chance(np.array([pair]), np.array([len(spans)]))[0])
+        return bool(2 * len(spans) > self.detours.counts[pair])
+
+    def _pick(self, pair: int, spans: Spans, specific: bool) -> Pick | None:
+        detours = self.detours
+        if self.journeys.visitors(self.journeys.sessions[spans.firsts]) < MIN_VISITORS:
+            return None
+        route = self.journeys.usual_route(spans.firsts, spans.lasts)
+        if is_meant_to_be_walked([name for name, _ in route], detours.structure):
+            return None
+        self._serve(spans)
+        source, target = int(detours.sources[pair]), int(detours.targets[pair])
+        return Pick(source, target, spans, int(detours.tries[pair]), float(detours.expected[pair]), specific, route)
+
+    def _serve(self, spans: Spans) -> None:
+        starts = np.maximum(spans.firsts - WINDOW, 0)
+        owners, steps = spread(starts, spans.lasts - starts)
+        np.minimum.at(self.free_until, steps, np.maximum(steps, spans.firsts[owners]))
+
+
+def is_read(journeys: Journeys, steps: Ints, spans: Spans) -> bool:
+    """Whether people stay far longer at these steps than on the pages that the spans only pass through."""
+    return median_dwell(journeys.dwell[steps]) >= 2.5 * max(5, median_dwell(journeys.dwell[spans.between()[1]]))
+
+
+def median_dwell(dwell: Floats) -> float:
+    """NaN if none is known, which fails every comparison."""
+    known = dwell[~np.isnan(dwell)]
+    return float(np.median(known)) if len(known) else float("nan")
