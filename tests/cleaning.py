@@ -47,6 +47,6 @@ def cut(*files, cleaning=None, **settings):
     )
     days = days_of(requests["time"], "UTC").unique().sort().to_list()
     guesses = guess(survey_days(requests, days, "UTC").values())
-    guessed = {name: value for name, value in vars(guesses).items() if name not in ("other_hosts", "host_views")}
+    guessed = {name: value for name, value in vars(guesses).items() if name != "host_views"}
     earlier = asset_loads(requests.lazy()).collect().clear()
     return Outcome(guesses, cut_days(requests, earlier, days, SessionSettings(**guessed | settings)))

@@ -91,7 +91,7 @@ def test_hosts_are_told_from_referrers_where_the_log_names_none():
     hotlink = line("/a.png", client="192.0.2.10", referrer="https://forum.example.org/t/1")
     outcome = cut([*without_assets(PEOPLE), *searches, hotlink, line("http://proxy.example.org/", client="192.0.2.11")])
     assert outcome.guesses.hosts == ("example.com",)
-    assert outcome.guesses.other_hosts == {"proxy.example.org": 1}
+    assert outcome.guesses.host_views == {"proxy.example.org": 1}
 
 
 def test_the_busiest_logged_host_is_the_site():
@@ -103,6 +103,6 @@ def test_the_busiest_logged_host_is_the_site():
     lines += on("blog.example.com:443", visit(["/post", "/next"]))
     outcome = cut(lines, lines[-4:])
     assert outcome.guesses.hosts == ("example.com",)
-    assert outcome.guesses.other_hosts == {"198.51.100.1": 30, "blog.example.com": 2}
+    assert outcome.guesses.host_views == {"example.com": 12, "198.51.100.1": 30, "blog.example.com": 2}
     assert len(outcome.sessions) == 6
     assert len(cut(lines, hosts=("example.com", "blog.example.com")).sessions) == 7

@@ -35,9 +35,8 @@ class Guesses:
     assets_logged: bool = False
     agents_logged: bool = False
     referrers_logged: bool = False
-    # Views by logged host: all of them, and those that are not among `hosts`.
+    # Of every logged host, since the admin may have chosen other `hosts` than these.
     host_views: dict[str, int] = field(default_factory=dict)
-    other_hosts: dict[str, int] = field(default_factory=dict)
 
 
 def survey_days(requests: pl.DataFrame, days: list[date], time_zone: str) -> dict[date, dict[str, Any]]:
@@ -68,14 +67,12 @@ def guess(surveys: Iterable[dict[str, Any]]) -> Guesses:
 
     # Visitors who follow links are the surest people; a log without referrers can only be judged on everyone.
     sure = "clickers" if total("clickers") * 100 > total("visitors") else "visitors"
-    host_views = {host: views for host, views in _ranked(totals["views"])[:MAX_HOSTS] if host}
     return Guesses(
         hosts=hosts,
         assets_logged=total(f"loading_{sure}") > MIN_SHARE_LOADING_ASSETS * total(sure),
         agents_logged=total("browsers") * 5 > total("visitors"),
         referrers_logged=totals["naming"].total() * 50 > total("visitors"),
-        host_views=host_views,
-        other_hosts={host: views for host, views in host_views.items() if host not in hosts},
+        host_views={host: views for host, views in _ranked(totals["views"])[:MAX_HOSTS] if host},
     )
 
 
