@@ -14,8 +14,8 @@ from apps.ui.links import page_url
 from weblogmine.engine.sessions.paths import Path
 from weblogmine.engine.sessions.trends import Calendar
 
-SCATTER_GRID = (48, 20)
-SANKEY_LABEL_LENGTH = 30
+SCATTER_GRID = (40, 16)
+SANKEY_LABEL_LENGTH = 28
 
 _TIME_FORMATS = {"hour": "%-d %b, %H:%M", "day": "%a %-d %b %Y", "month": "%B %Y"}
 
@@ -43,7 +43,7 @@ def rule_scatter(shown: Shown, rules: pl.DataFrame) -> Figure:
     cells = rules.select("strength", cell=cell + (pl.col("confidence") * rows).floor()).with_row_index()
     if rules.height > columns * rows:
         cells = cells.group_by("cell").agg(pl.col("index").get(pl.col("strength").arg_max()))
-    points = rules[cells["index"].sort()]
+    points = rules["antecedent", "consequent", "support", "confidence"][cells["index"].sort()]
     sides = [(side_pages(first), side_pages(second)) for first, second in points["antecedent", "consequent"].rows()]
     trace = {
         "type": "scatter",
@@ -76,18 +76,25 @@ def flow_sankey(shown: Shown, page: str, sides: Sequence[Sequence[tuple[str, int
 def path_sankey(shown: Shown, paths: Sequence[Path], backward: bool) -> Figure:
     """A node is a page at a number of steps from the starting point."""
     places: dict[tuple[int, str], int] = {}
-    links: dict[tuple[int, int], int] = {}
+    links: dict[tuple[int, int], float] = {}
     for path in paths:
         steps = enumerate(path.pages, start=-len(path.pages) if backward else 0)
         for link in pairwise([places.setdefault(step, len(places)) for step in steps]):
             links[link] = links.get(link, 0) + path.count
     depths = [depth for depth, _ in places]
-    height = max(220, 38 * max(map(depths.count, set(depths))))
-    return _sankey(shown, [(page, True) for _, page in places], links, height, "right" if backward else "left")
+    # Plotly labels the last column on its left, over the labels before it. An unseen node keeps that column empty.
+    unseen = {(node, len(places)): 0.001 for node, depth in enumerate(depths) if depth == max(depths)}
+    nodes = [*((page, True) for _, page in places), ("", False)]
+    figure = _sankey(shown, nodes, links | unseen, max(220, 38 * max(map(depths.count, set(depths)))))
+    trace = figure["data"][0]
+    trace["node"]["align"] = "right" if backward else "left"
+    trace["node"]["color"][-1] = "rgba(0,0,0,0)"
+    trace["link"]["color"] = ["var(--chart-fill)"] * len(links) + ["rgba(0,0,0,0)"] * len(unseen)
+    return figure
 
 
 def _sankey(
-    shown: Shown, nodes: Sequence[tuple[str, bool]], links: dict[tuple[int, int], int], height: int, align: str = "left"
+    shown: Shown, nodes: Sequence[tuple[str, bool]], links: Mapping[tuple[int, int], float], height: int
 ) -> Figure:
     trace = {
         "type": "sankey",
@@ -99,7 +106,6 @@ def _sankey(
             "label": [formats.shortened(name, SANKEY_LABEL_LENGTH) for name, _ in nodes],
             "customdata": [name for name, _ in nodes],
             "color": ["var(--chart-1)" if is_page else "var(--line-strong)" for _, is_page in nodes],
-            "align": align,
             "pad": 16,
             "thickness": 10,
             "line": {"width": 0},

@@ -11,7 +11,7 @@ from apps.ui.charts import Figure
 COLOURS = 8
 EDGE_WIDTHS = (0.8, 1.6, 2.8)
 # A label that does not fit is tried again shorter.
-LABEL_LENGTHS = (28, 19)
+LABEL_LENGTHS = (28, 20, 14)
 MATRIX_LABEL_LENGTH = 34
 MATRIX_CELL = 18
 
@@ -56,7 +56,10 @@ def network(graph: Graph, links: list[str], noun: str, timed: bool) -> Figure:
         width=(pl.col("strength").rank("max") - 0.5) * len(EDGE_WIDTHS) // pl.len(), flagged=~pl.col("clicked") & timed
     )
     groups = classed.sort("flagged", "width").group_by("flagged", "width", maintain_order=True)
-    edge_traces = [_edge_trace(edges, places, flagged, EDGE_WIDTHS[int(width)]) for (flagged, width), edges in groups]
+    pairs = set(graph.edges["source", "target"].rows())
+    edge_traces = [
+        _edge_trace(edges, places, pairs, flagged, EDGE_WIDTHS[int(width)]) for (flagged, width), edges in groups
+    ]
     height = 380 if nodes.height <= 12 else 620 if nodes.height <= 60 else 760
     layout = {"xaxis": _HIDDEN_AXIS, "yaxis": _HIDDEN_AXIS, "dragmode": "pan", "hovermode": "closest"}
     return charts.figure(*edge_traces, node_trace, height=height, **layout)
@@ -95,9 +98,15 @@ def matrix(graph: Graph, links: list[str], timed: bool) -> Figure:
     )
 
 
-def _edge_trace(edges: pl.DataFrame, places: dict[str, tuple], flagged: bool, width: float) -> dict[str, Any]:
+def _edge_trace(
+    edges: pl.DataFrame, places: dict[str, tuple], pairs: set[tuple], flagged: bool, width: float
+) -> dict[str, Any]:
     """Each edge is three points: its start, its end with the arrowhead, and a gap."""
-    ends = [(places[source], places[target]) for source, target in edges["source", "target"].rows()]
+    ends = []
+    for source, target in edges["source", "target"].rows():
+        start, end = places[source], places[target]
+        # Opposite arrows take half of the line each.
+        ends.append((((start[0] + end[0]) / 2, (start[1] + end[1]) / 2) if (target, source) in pairs else start, end))
     colour = "var(--chart-flag)" if flagged else "var(--chart-edge)"
     return {
         "type": "scatter",
@@ -109,7 +118,7 @@ def _edge_trace(edges: pl.DataFrame, places: dict[str, tuple], flagged: bool, wi
         "marker": {
             "symbol": "arrow",
             "angleref": "previous",
-            "size": [0, 6 + 1.6 * width, 0] * len(ends),
+            "size": [0, 7 + 1.8 * width, 0] * len(ends),
             "standoff": [value for _, end in ends for value in (0, end[2] / 2, 0)],
             "color": colour,
             "opacity": 1,

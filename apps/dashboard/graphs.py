@@ -10,6 +10,8 @@ from apps.dashboard.tables import search_pages
 from apps.mining.models import Run
 from weblogmine.engine.patterns import graph
 
+MATRIX_EDGES = 1600
+
 
 @dataclass(frozen=True)
 class GraphChoice:
@@ -17,6 +19,7 @@ class GraphChoice:
     focus: str = ""  # what was typed: a page, part of a name, or a section ending in *
     by_section: bool = False
     unclicked_only: bool = False
+    as_matrix: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ def _graph(run: Run, _folder: str, choice: GraphChoice) -> Graph | None:
     if kept.is_empty():
         return None
     nodes = graph.arrange(kept).join(sizes, on="name").sort("sessions", "name", descending=[True, False])
+    if choice.as_matrix:
+        # A matrix has room for the edges that would clutter a network.
+        kept = graph.among(edges, nodes["name"]).top_k(MATRIX_EDGES, by=["strength", "source", "target"])
     return Graph(nodes, kept, centre, len(names), edges.height)
 
 

@@ -31,9 +31,7 @@ class Bound(forms.CharField):
     """A number, or a percentage such as 50%."""
 
     def __init__(self, column: Column, side: str) -> None:
-        hint = "any %" if column.style == "percent" else "any"
-        widget = forms.TextInput({"aria-label": f"{column.label}, {side}", "placeholder": hint, "size": 7})
-        super().__init__(required=False, label=f"{column.label} {side}", widget=widget)
+        super().__init__(required=False, label=f"{column.label} {side}")
         self.is_share = column.style == "percent"
 
     def clean(self, value: Any) -> float | None:
@@ -123,9 +121,12 @@ class Selection:
 
 
 def select_rules(results: Results, filters: RuleFilters) -> Selection:
-    matching = results.rules.filter(pl.lit(True), *filters.conditions(results.pages["page"]))
     choices = {"significant": pl.col("significant"), "all": pl.lit(True)}
     visible = choices.get(filters.cleaned_data.get("show", ""), results.default_rules)
-    hidden = matching.select("significant", "redundant").filter(~visible)
-    redundant = int(hidden["redundant"].sum())
-    return Selection(matching.filter(visible), hidden.height - redundant, redundant)
+    matching = pl.all_horizontal(pl.col("count") > 0, *filters.conditions(results.pages["page"]))
+    marks = results.rules.select("redundant", matching=matching, visible=visible)
+    hidden = marks["matching"] & ~marks["visible"]
+    redundant = int((hidden & marks["redundant"]).sum())
+    return Selection(
+        results.rules.filter(marks["matching"] & marks["visible"]), int(hidden.sum()) - redundant, redundant
+    )

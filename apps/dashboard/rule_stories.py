@@ -9,6 +9,9 @@ import polars as pl
 from apps.dashboard.shown import Shown
 from weblogmine.engine.sessions.evidence import RuleEvidence
 
+# In a list, a common rule's order and clicks come from about this many of its sessions.
+SESSIONS_SAMPLED = 2500
+
 
 def side_pages(side: str) -> list[str]:
     return side.split("\n")[1:-1]
@@ -26,6 +29,7 @@ def rule_url(shown: Shown, antecedent: list[str], consequent: list[str]) -> str:
 class RuleStory:
     shown: Shown
     row: dict[str, Any]
+    exact: bool = False
 
     @cached_property
     def antecedent(self) -> list[str]:
@@ -46,12 +50,13 @@ class RuleStory:
     @cached_property
     def evidence(self) -> RuleEvidence:
         trails = self.shown.results.trails
-        return RuleEvidence(trails, trails.page_ids(self.antecedent), trails.page_ids(self.consequent))
+        stride = 1 if self.exact else max(1, self.row["count"] // SESSIONS_SAMPLED)
+        return RuleEvidence(trails, trails.page_ids(self.antecedent), trails.page_ids(self.consequent), stride)
 
     @cached_property
     def order(self) -> Literal["forward", "reverse", "either"]:
         """How the sides usually come: in at least two sessions of three."""
-        first, count = self.evidence.antecedent_first, self.row["count"]
+        first, count = self.evidence.antecedent_first, len(self.evidence.sessions)
         return "forward" if 3 * first >= 2 * count else "reverse" if 3 * first <= count else "either"
 
     @cached_property
@@ -60,7 +65,7 @@ class RuleStory:
 
     @property
     def click_share(self) -> float:
-        return self.evidence.clicked_either_way / self.row["count"]
+        return self.evidence.clicked_either_way / max(1, len(self.evidence.sessions))
 
 
 def best_stories(shown: Shown, condition: pl.Expr, top: int) -> list[RuleStory]:

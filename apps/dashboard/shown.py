@@ -44,7 +44,7 @@ class Shown:
     def words(self) -> dict[str, str]:
         return LOG_WORDS if self.timed else BASKET_WORDS
 
-    def url(self, view: str, **query: object) -> str:
+    def url(self, view: str, /, **query: object) -> str:
         return site_url(f"dashboard:{view}", self.slug, **query, **self.link_query)
 
     def render(self, request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:

@@ -38,6 +38,8 @@ def number(value: float | None) -> str:
         return "∞" if value > 0 else "−∞"
     if abs(value) >= 100:
         return count(value)
+    if 0.9995 <= value < 1:
+        return ">0.999"
     return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3g}"
 
 

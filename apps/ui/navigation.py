@@ -26,7 +26,7 @@ SECTIONS: dict[str, list[tuple[str, ...]]] = {
         ("Segments", "recommend:segments"),
         ("Goals", "goals:list"),
     ],
-    "Logs": [("Files", "logs:files"), ("Excluded sessions", "logs:excluded"), ("Jobs", "jobs:list")],
+    "Logs": [("Files", "logs:files"), ("Upload", "logs:upload"), ("Excluded", "logs:excluded"), ("Jobs", "jobs:list")],
     "Settings": [("Site", "sites:settings"), ("Members", "accounts:members"), ("API tokens", "accounts:tokens")],
 }
 

@@ -75,9 +75,10 @@ document.addEventListener("change", ({ target }) => {
 for (const element of document.querySelectorAll("[data-poll]")) setTimeout(poll, POLL_MILLISECONDS, element);
 
 // A table that scrolls sideways must be reachable by keyboard.
-for (const wrap of document.querySelectorAll(".table-wrap")) {
-  if (wrap.scrollWidth > wrap.clientWidth) wrap.tabIndex = 0;
-}
+const scrollers = new ResizeObserver((entries) => {
+  for (const { target } of entries) target.tabIndex = target.scrollWidth > target.clientWidth ? 0 : -1;
+});
+document.querySelectorAll(".table-wrap").forEach((wrap) => scrollers.observe(wrap));
 
 const figures = document.querySelectorAll("figure.chart");
 if (figures.length) import("./charts.js").then(({ mount }) => figures.forEach(mount));

@@ -10,10 +10,6 @@ const PLACES = {
   "top center": [0, -1],
   "middle right": [1, 0],
   "middle left": [-1, 0],
-  "bottom right": [1, 1],
-  "bottom left": [-1, 1],
-  "top right": [1, -1],
-  "top left": [-1, -1],
 };
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -39,14 +35,14 @@ function edgePoints(edgeTraces, toScreen) {
   }));
 }
 
-// The longest of a node's labels that fits somewhere, in the place that covers the least of the edges.
-function bestLabel(dot, labels, isFree, lines) {
+// The longest of a node's labels that fits somewhere, in the least cluttered place.
+function bestLabel(dot, labels, isFree, clutter) {
   for (const text of labels) {
     const width = ruler.measureText(text).width + 8;
     const options = Object.entries(PLACES)
       .map(([place, direction]) => ({ text, place, box: labelBox(dot, width, direction) }))
       .filter(({ box }) => isFree(box))
-      .map((option, rank) => ({ ...option, cost: rank / 2 + lines.filter((point) => overlap(point, option.box)).length }));
+      .map((option, rank) => ({ ...option, cost: rank / 2 + clutter(option.box) }));
     if (options.length) return options.sort((a, b) => a.cost - b.cost)[0];
   }
   return { text: "", place: "top center" };
@@ -60,9 +56,12 @@ function labelTrace(traces, [[left, right], [bottom, top]], plot) {
   const [taken, lines] = [[...dots], edgePoints(traces.slice(0, -1), toScreen)];
   const inView = (box) => Math.abs(2 * box.x - width) + box.width <= width && Math.abs(2 * box.y - height) + box.height <= height;
   const isFree = (box) => inView(box) && !taken.some((other) => overlap(box, other));
+  // A label that brushes another node would seem to be that one's.
+  const halos = dots.map((dot) => ({ ...dot, width: dot.width + 24, height: dot.height + 16 }));
+  const clutter = (box) => lines.filter((point) => overlap(point, box)).length + 4 * halos.filter((halo) => overlap(halo, box)).length;
   const labels = [];
   for (const node of new Set([nodes.meta.centre ?? 0, ...dots.keys()])) {
-    labels[node] = bestLabel(dots[node], nodes.meta.labels[node], isFree, lines);
+    labels[node] = bestLabel(dots[node], nodes.meta.labels[node], isFree, clutter);
     if (labels[node].box) taken.push(labels[node].box);
   }
   return {

@@ -20,11 +20,11 @@ def graph(request: HttpRequest, shown: Shown) -> HttpResponse:
         focus=typed(request, "page"),
         by_section=request.GET.get("by") == "section",
         unclicked_only=request.GET.get("edges") == "unclicked",
+        as_matrix=request.GET.get("view") == "matrix",
     )
-    as_matrix = request.GET.get("view") == "matrix"
     found = graph_of(shown.run, choice)
-    drawn = _drawn(request, shown, found, as_matrix) if found else {}
-    return shown.render(request, "graph", choice=choice, sizes=SIZES, as_matrix=as_matrix, graph=found, **drawn)
+    drawn = _drawn(request, shown, found, choice.as_matrix) if found else {}
+    return shown.render(request, "graph", choice=choice, sizes=SIZES, as_matrix=choice.as_matrix, graph=found, **drawn)
 
 
 def _drawn(request: HttpRequest, shown: Shown, graph: Graph, as_matrix: bool) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from apps.dashboard.rule_stories import RuleStory, side_pages, side_text
 from apps.dashboard.shown import Shown, run_view
 from apps.dashboard.tables import Column, Order, chosen, holding, page_of, requested_download, typed
 from weblogmine.engine.sessions.evidence import Sample
+from weblogmine.engine.sessions.paths import Path
 
 RULES_PER_PAGE = 25
 ITEMSETS_PER_PAGE = 50
@@ -53,7 +54,7 @@ def rule(request: HttpRequest, shown: Shown) -> HttpResponse:
     found = shown.results.rules.filter(antecedent=side_text(antecedent), consequent=side_text(consequent))
     if found.is_empty():
         return shown.render(request, "unknown_rule", status=404, antecedent=antecedent, consequent=consequent)
-    story = RuleStory(shown, found.row(0, named=True))
+    story = RuleStory(shown, found.row(0, named=True), exact=True)
     return shown.render(
         request,
         "rule",
@@ -115,7 +116,8 @@ def _journeys(story: RuleStory) -> dict[str, Any]:
         "B among sessions with A": _shares(both, first),
         "B among all sessions": _shares(second, statistics.trend),
     }
-    routes = evidence.routes(ROUTES)
+    found = evidence.routes(ROUTES)
+    routes = [route for route in found if route.count > 1] or found[:SAMPLES]
     return {
         "count_trend": figures.trend(statistics.calendar, {"Sessions with A and B": both}),
         "confidence_trend": figures.trend(statistics.calendar, shares, tickformat=".0%"),
@@ -128,7 +130,7 @@ def _shares(parts: list[int], wholes: list[int]) -> list[float | None]:
     return [part / whole if whole else None for part, whole in zip(parts, wholes, strict=True)]
 
 
-def _samples(story: RuleStory, routes: list) -> list[dict[str, Any]]:
+def _samples(story: RuleStory, routes: list[Path]) -> list[dict[str, Any]]:
     sides = dict.fromkeys(story.antecedent, "A") | dict.fromkeys(story.consequent, "B")
     return [_sample(sample, sides, story.shown) for sample in story.evidence.samples(routes, SAMPLES)]
 

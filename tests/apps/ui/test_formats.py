@@ -32,3 +32,11 @@ from apps.ui import formats
 )
 def test_formats(format_, value, text):
     assert format_(value) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("/short", "/short"), ("/shop/boots/alpine.html", "…/alpine.html"), ("/" + "a" * 30 + "z", "…" + "a" * 14 + "z")],
+)
+def test_shortened_keeps_the_end(name, text):
+    assert formats.shortened(name, 16) == text

@@ -12,7 +12,7 @@ EDGES_PER_NODE = 3
 def strongest(edges: pl.DataFrame, nodes: int) -> pl.DataFrame:
     """The strongest edges that keep to this many nodes, and are few enough to read."""
     ranked = _ranked(edges)
-    kept = _among(ranked, _nodes_by_rank(ranked).head(nodes))
+    kept = among(ranked, _nodes_by_rank(ranked).head(nodes))
     # Each node keeps its best edge, so that a dense corner does not use up the allowance.
     best = _ends(kept).unique("node", keep="first", maintain_order=True)["rank"]
     rank = pl.int_range(pl.len())
@@ -24,7 +24,7 @@ def around(edges: pl.DataFrame, centre: str, nodes: int) -> pl.DataFrame:
     ranked = _ranked(edges)
     touches = (pl.col("source") == centre) | (pl.col("target") == centre)
     neighbours = _nodes_by_rank(ranked.filter(touches)).head(nodes)
-    kept = _among(ranked, neighbours)
+    kept = among(ranked, neighbours)
     return kept.filter(touches | ((~touches).cum_sum() <= len(neighbours)))
 
 
@@ -72,5 +72,5 @@ def _nodes_by_rank(ranked: pl.DataFrame) -> pl.Series:
     return _ends(ranked)["node"].unique(maintain_order=True)
 
 
-def _among(edges: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
+def among(edges: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
     return edges.filter(pl.col("source").is_in(nodes.implode()) & pl.col("target").is_in(nodes.implode()))

@@ -28,6 +28,8 @@ class RuleEvidence:
     trails: Trails
     antecedent: Sequence[int]
     consequent: Sequence[int]
+    # Above 1, only every so many sessions are looked at: enough for shares, though not for counts.
+    stride: int = 1
 
     @property
     def sessions(self) -> Indices:
@@ -86,9 +88,9 @@ class RuleEvidence:
 
     @cached_property
     def _matches(self) -> tuple[Indices, Indices]:
-        return _holding_all(self.trails, [*self.antecedent, *self.consequent])
+        return _holding_all(self.trails, [*self.antecedent, *self.consequent], self.stride)
 
-    @property
+    @cached_property
     def _sides(self) -> list[Indices]:
         return np.split(self._matches[1], [len(self.antecedent)])
 
@@ -104,10 +106,10 @@ class RuleEvidence:
         return Sample(int(self.trails.starts[session]), list(zip(pages, offsets, strict=True)))
 
 
-def _holding_all(trails: Trails, pages: Sequence[int]) -> tuple[Indices, Indices]:
+def _holding_all(trails: Trails, pages: Sequence[int], stride: int = 1) -> tuple[Indices, Indices]:
     """The sessions with all these pages, and a row for each page of the steps at which they first reached it."""
     rarest, *others = order = sorted(pages, key=lambda page: len(trails.holders(page).sessions))
-    sessions, steps = trails.holders(rarest)
+    sessions, steps = (column[::stride] for column in trails.holders(rarest))
     rows = steps[None]
     for held in map(trails.holders, others):
         places = np.searchsorted(held.sessions, sessions)

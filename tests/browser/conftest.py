@@ -1,0 +1,99 @@
+"""Chromium against a real `weblogmine serve`, with its worker, shared by the whole session."""
+
+import os
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.instance import Instance, wait_for
+
+PASSWORD = "a long test password"
+# A first run compiles the miner.
+MINING_MILLISECONDS = 180_000
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Instance(tmp_path_factory.mktemp("browser")) as instance:
+        instance.start("serve", "--port", 0)
+        yield instance
+
+
+@pytest.fixture(scope="package")
+def admin(server):
+    """A browser context, signed in through the link that the first start prints.
+
+    It ends with this folder's tests: while Playwright's event loop runs, Django refuses to use a database.
+    """
+
+    def setup_link():
+        return re.search(r"http://\S+/setup/\S+/", server.output())
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM", "/usr/bin/chromium"))
+        context = browser.new_context(base_url=server.address(), viewport={"width": 1280, "height": 900})
+        tab = context.new_page()
+        tab.goto(wait_for(setup_link)[0])
+        tab.locator("[name=username]").fill("admin")
+        for box in tab.locator("[type=password]").all():
+            box.fill(PASSWORD)
+        tab.get_by_role("button", name="Create account").click()
+        tab.wait_for_url(lambda address: "/setup/" not in address)
+        tab.close()
+        yield context
+        browser.close()
+
+
+@pytest.fixture
+def page(admin):
+    """A tab. The test fails if anything is logged as an error in its console."""
+    tab, errors = admin.new_page(), []
+    tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    tab.on("pageerror", lambda error: errors.append(str(error)))
+    yield tab
+    tab.close()
+    assert errors == []
+
+
+@pytest.fixture(scope="package")
+def new_site(admin):
+    """Creates a site and uploads logs as a person would. Returns its address once the overview has appeared."""
+
+    def create(name, *logs):
+        tab = admin.new_page()
+        tab.goto("/new/")
+        tab.locator("[name=name]").fill(name)
+        tab.get_by_role("button", name="Add the site").click()
+        files = [{"name": f"{n}.log", "mimeType": "text/plain", "buffer": log} for n, log in enumerate(logs)]
+        tab.wait_for_load_state()
+        tab.locator("[type=file]").set_input_files(files)
+        expect(tab.get_by_role("heading", name="Overview")).to_be_visible(timeout=MINING_MILLISECONDS)
+        expect(tab.get_by_label("Work in progress")).to_have_count(0, timeout=MINING_MILLISECONDS)
+        address = tab.url
+        tab.close()
+        return address
+
+    return create
+
+
+@pytest.fixture
+def charts_drawn(page):
+    def wait():
+        page.wait_for_load_state()
+        expect(page.locator("figure.chart:not([data-drawn])")).to_have_count(0)
+
+    return wait
+
+
+@pytest.fixture
+def serious_findings(page):
+    def check():
+        found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+        serious = (finding for finding in found if finding["impact"] in ("serious", "critical"))
+        return [(page.url, finding["id"], finding["nodes"][0]["html"][:200]) for finding in serious]
+
+    return check
