@@ -1,7 +1,6 @@
-from typing import Any
-
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
 
 from apps.goals.models import Table
 from apps.sites.models import Site
@@ -22,8 +21,8 @@ class GoalForm(forms.Form):
         widget=forms.TextInput(attrs={"list": "goal-pages", "autocomplete": "off", "placeholder": "/checkout/thanks"}),
     )
 
-    def __init__(self, *arguments: Any, site: Site) -> None:
-        super().__init__(*arguments)
+    def __init__(self, data: QueryDict | None, *, site: Site) -> None:
+        super().__init__(data)
         self.site = site
 
     def clean_page(self) -> str:
@@ -85,10 +84,8 @@ class GoalSettingsForm(SettingsForm):
 class TableSettingsForm(SettingsForm):
     field_order = ["outcome", "ignored"]
 
-    def __init__(self, *arguments: Any, table: Table) -> None:
-        super().__init__(
-            *arguments, initial={name: getattr(table, name) for name in ("outcome", "ignored", "dominance")}
-        )
+    def __init__(self, data: QueryDict | None, *, table: Table) -> None:
+        super().__init__(data, initial={name: getattr(table, name) for name in ("outcome", "ignored", "dominance")})
         columns = [(column, column) for column in table.columns]
         self.fields["outcome"] = forms.ChoiceField(label="Outcome column", choices=columns)
         self.fields["ignored"] = forms.MultipleChoiceField(

@@ -1,5 +1,5 @@
 from fractions import Fraction
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Value
@@ -11,7 +11,7 @@ from apps.mining.models import Run
 from apps.sites.models import Site, random_key
 
 
-class AnalysisQuerySet(models.QuerySet):
+class AnalysisQuerySet(models.QuerySet[Any]):
     def with_pending(self) -> "AnalysisQuerySet":
         """In the row's own query: a job that ended between two queries would leave a stale page that never polls."""
         group = Concat(Value(f"{self.model.kind}-"), OuterRef("id"), output_field=models.CharField())

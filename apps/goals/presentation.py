@@ -1,7 +1,6 @@
 """A stored report, with the shares and selections that its page shows."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
 from typing import Any
 
 from apps.ui import charts
@@ -10,8 +9,8 @@ from apps.ui.formats import count
 Data = dict[str, Any]
 
 CONVERTS = 1
-MAX_DAILY_POINTS = 120
 MAX_LEAVES_SIDE_BY_SIDE = 6
+MAX_LEVELS_ACROSS = 4
 MAX_ROUGH_RULES = 20
 
 
@@ -26,10 +25,10 @@ def describe(explanation: Data, *, focus: int | None = None) -> Data:
     return {
         "classes": explanation["classes"],
         "rules": rules,
-        "confirmed": [rule for rule in rules if rule["confirmed"]],
+        "confirmed": any(rule["confirmed"] for rule in rules),
         "estimate": _estimate(explanation["estimate"], focus),
         "tree": _node(explanation["tree"], explanation["classes"], focus, largest or 1),
-        "side_by_side": sum(not node["children"] for node in _walk(explanation["tree"])) <= MAX_LEAVES_SIDE_BY_SIDE,
+        "layout": _layout(explanation["tree"]),
         "cut_short": explanation["cut_short"],
         "rough": explanation["rough"] and _rough(explanation["rough"], explanation["classes"], focus),
     }
@@ -51,20 +50,15 @@ def rule_rows(explanation: Data) -> Iterator[Data]:
         }
 
 
-def rate_chart(days: list[Data]) -> charts.Figure:
-    """By day, or by week once days would crowd. A day with no sessions has no rate."""
-    first, last = date.fromisoformat(days[0]["date"]), date.fromisoformat(days[-1]["date"])
-    step = 1 if (last - first).days < MAX_DAILY_POINTS else 7
-    first -= timedelta(first.weekday() % step)
-    totals = [[0, 0] for _ in range((last - first).days // step + 1)]
-    for day in days:
-        total = totals[(date.fromisoformat(day["date"]) - first).days // step]
-        total[:] = total[0] + day["conversions"], total[1] + day["sessions"]
+def rate_chart(timeline: Data) -> charts.Figure:
+    totals = list(zip(timeline["conversions"], timeline["sessions"], strict=True))
+    # Left alone, Plotly puts hours between a few days, and milliseconds around one point.
+    ticks = {"type": "category"} if len(totals) < 8 else {"type": "date"}
     figure = charts.lines(
-        [(first + timedelta(step * place)).isoformat() for place in range(len(totals))],
+        timeline["starts"],
         {"Goal rate": [share(*total) for total in totals]},
         height=240,
-        xaxis=charts.axis("Week beginning" if step > 1 else "", type="date"),
+        xaxis=charts.axis(f"Goal rate by {timeline['unit']}", **ticks),
         yaxis=charts.axis(tickformat=".2~%", rangemode="tozero"),
     )
     notes = [f"{count(conversions)} of {count(sessions)}" for conversions, sessions in totals]
@@ -76,6 +70,17 @@ def _walk(node: Data) -> Iterator[Data]:
     yield node
     for child in node["children"]:
         yield from _walk(child)
+
+
+def _levels(node: Data) -> int:
+    return 1 + max(map(_levels, node["children"]), default=0)
+
+
+def _layout(tree: Data) -> str:
+    """The CSS class of the best drawing that fits a wide screen."""
+    if sum(not node["children"] for node in _walk(tree)) <= MAX_LEAVES_SIDE_BY_SIDE:
+        return "side-by-side"
+    return "across" if _levels(tree) <= MAX_LEVELS_ACROSS else ""
 
 
 def _focus_share(node: Data, focus: int | None) -> float:

@@ -40,7 +40,7 @@ def goal_detail(request: HttpRequest, site: Site, id: int) -> HttpResponse:
     report = goal.report or {}
     context = {
         "run": site.runs.defer("segments").current(),
-        "chart": report.get("days") and rate_chart(report["days"]),
+        "chart": report.get("timeline") and rate_chart(report["timeline"]),
         "funnel": [stage | {"rate": stage["conversions"] / stage["sessions"]} for stage in report.get("funnel", [])],
         "result": report.get("explanation") and describe(report["explanation"], focus=CONVERTS),
         "unit": "baskets" if site.holds_baskets else "sessions",

@@ -1,7 +1,11 @@
 import csv
 import io
+from dataclasses import replace
 
+import numpy as np
+import polars as pl
 import pytest
+from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -16,6 +20,11 @@ from weblogmine.engine.simulate.traffic import simulate
 
 SESSIONS = [["/", "/a", "/thanks"]] * 3 + [["/", "/b"]] * 9
 ORDERS = "Orders\n\nbooks;<i>toys</i>;profit\n" + "".join(f"{n % 2 * 12},5;{n % 3};{n % 2 * 9}\n" for n in range(200))
+
+
+@pytest.fixture(autouse=True)
+def no_other_app_follows_a_run(monkeypatch):
+    monkeypatch.setattr(apps.get_app_config("recommend"), "after_run", {})
 
 
 @pytest.fixture
@@ -34,14 +43,18 @@ def send_table(client, site, listing, text):
     return submit(client, site, listing, upload="1", file=SimpleUploadedFile("orders.csv", text.encode()))
 
 
-def test_planted_causes_are_recovered_from_a_log(site, upload, owner_client, listing):
-    upload(site, log_text(simulate("shop", pages=60, sessions=4000, days=3)))
+def test_planted_causes_are_recovered_from_a_log_at_a_one_percent_rate(site, upload, owner_client, listing):
+    shop = simulate("shop", pages=60, sessions=16_000, days=3)
+    unlucky = np.random.default_rng(1).random(shop.requests.height) > 1 / 7
+    declined = (shop.requests["page"] == "/checkout/thank-you") & pl.Series(unlucky)
+    upload(site, log_text(replace(shop, requests=shop.requests.filter(~declined))))
     assert 'name="page" value="/checkout/thank-you"' in owner_client.get(listing).text
     page = submit(owner_client, site, listing, page="https://www.example.com/checkout/thank-you/?utm_source=mail")
     goal = site.goals.get()
     download = owner_client.get(goal.get_absolute_url() + "rules.csv").getvalue().decode()
     causes = {row["if"] for row in csv.DictReader(io.StringIO(download)) if row["then"] == "converts"}
     assert goal.name == "/checkout/thank-you"
+    assert goal.rate == pytest.approx(0.01, abs=0.002)
     assert causes == {"viewed /help/delivery", "viewed /help/size-guide"}
     for text in ("Steps on the way", "likelier to convert", "Decision tree", "Possible rules", "goal rate over time"):
         assert text in page

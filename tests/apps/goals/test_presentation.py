@@ -1,18 +1,9 @@
 from apps.goals.presentation import CONVERTS, describe, rate_chart
 
 
-def points(*days):
-    trace = rate_chart([{"date": date, "sessions": n, "conversions": k} for date, n, k in days])["data"][0]
-    return list(zip(trace["x"], trace["y"], strict=True))
-
-
-def test_a_day_without_sessions_has_no_rate():
-    expected = [("2026-03-01", 0.1), ("2026-03-02", None), ("2026-03-03", 0)]
-    assert points(("2026-03-01", 10, 1), ("2026-03-03", 5, 0)) == expected
-
-
-def test_long_periods_are_pooled_by_week():
-    assert points(("2026-03-03", 10, 1), ("2026-03-08", 30, 9), ("2026-09-01", 1, 0))[0] == ("2026-03-02", 0.25)
+def test_a_period_without_sessions_has_no_rate():
+    timeline = {"unit": "day", "starts": ["a", "b", "c"], "sessions": [10, 0, 5], "conversions": [1, 0, 0]}
+    assert rate_chart(timeline)["data"][0]["y"] == [0.1, None, 0]
 
 
 def test_a_rule_against_the_goal_is_told_by_its_conversions():

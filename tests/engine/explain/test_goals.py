@@ -19,7 +19,7 @@ def visits():
 
 def timed(sessions, **columns):
     frame = Visits.from_pages(sessions).frame
-    return Visits(frame.with_columns(**{"start": pl.lit(NOON, pl.Int64)} | columns))
+    return Visits(frame.with_columns(**{"start": NOON + pl.int_range(pl.len())} | columns))
 
 
 def causes(report):
@@ -84,9 +84,11 @@ def test_a_goal_met_at_random_amid_long_sessions_has_no_cause():
 
 def test_one_visitors_habit_is_not_confirmed():
     sessions = [["/", "/staff", "/goal"]] * 15 + [["/", "/staff"]] * 25 + [["/", "/a"]] * 2000 + [["/", "/goal"]] * 20
-    for visitor in range(5000, 5005):
-        regular = pl.when(pl.int_range(pl.len()) < 40).then(visitor).otherwise(pl.col("visitor"))
-        assert causes(explain_goal(timed(sessions, visitor=regular), "/goal")) == set()
+    regular = pl.when(pl.int_range(pl.len()) < 40).then(-1).otherwise(pl.col("visitor"))
+    assert causes(explain_goal(timed(sessions), "/goal")) == {frozenset(["viewed /staff"])}
+    for shift in range(5):
+        starts = NOON + shift + pl.int_range(pl.len())
+        assert causes(explain_goal(timed(sessions, visitor=regular, start=starts), "/goal")) == set()
 
 
 def test_only_what_came_before_the_goal_is_used():
@@ -96,6 +98,13 @@ def test_only_what_came_before_the_goal_is_used():
     said = {cases.attributes[place].phrases[1] for place in cases.codes[[0]].indices}
     assert {"viewed /a", "entered at /a", "came directly", "used a tablet", "came between 12:00 and 13:00"} <= said
     assert [each.name for each in cases.attributes if each.name.startswith("/")] == ["/a", "/b"]
+
+
+def test_a_strong_cause_that_many_converts_skip_is_a_rule_and_not_a_step():
+    sessions = [["/", "/prices", "/goal"]] * 80 + [["/", "/prices"]] * 520 + [["/", "/a", "/goal"]] * 20
+    report = explain_goal(timed(sessions + [["/", "/a"]] * 4000 + [["/", "/b"]] * 4000), "/goal")
+    assert report.funnel == []
+    assert frozenset(["viewed /prices"]) in causes(report)
 
 
 def test_optional_steps_and_branches_belong_to_the_funnel():
@@ -108,11 +117,27 @@ def test_optional_steps_and_branches_belong_to_the_funnel():
     assert report.explanation.rules == []
 
 
-def test_the_rate_by_day_counts_landings_too():
-    starts = pl.Series([NOON, NOON, NOON + 4 * 3600])
+@pytest.mark.parametrize(
+    ("hours", "unit", "first", "last", "length"),
+    [
+        (4, "hour", "2026-03-10 21:00", "2026-03-11 01:00", 5),
+        (76, "day", "2026-03-10", "2026-03-14", 5),
+        (24 * 140, "week", "2026-03-09", "2026-07-27", 21),
+    ],
+)
+def test_the_rate_over_time_counts_landings_too(hours, unit, first, last, length):
+    starts = pl.Series([NOON, NOON, NOON + hours * 3600])
     report = explain_goal(timed([["/goal"], ["/"], ["/", "/goal"]], start=starts), "/goal", time_zone="Asia/Tokyo")
-    assert [tuple(vars(day).values()) for day in report.days] == [("2026-03-10", 2, 1), ("2026-03-11", 1, 1)]
+    timeline, gap = report.timeline, [0] * (length - 2)
+    assert (timeline.unit, timeline.starts[0], timeline.starts[-1]) == (unit, first, last)
+    assert (timeline.sessions, timeline.conversions) == ([2, *gap, 1], [1, *gap, 1])
     assert (report.conversions, report.landings, report.explanation.counts) == (2, 1, [1, 1])
+
+
+def test_the_sites_key_does_not_change_the_result(visits):
+    buying = with_purchases(visits, 1 + 9 * viewed(visits, content_pages(visits, 1)[0]))
+    rekeyed = Visits(buying.frame.with_columns(pl.col("visitor") ^ 0x5EED5EED))
+    assert explain_goal(buying, GOAL) == explain_goal(rekeyed, GOAL)
 
 
 @pytest.mark.parametrize("sessions", [[], [["/"]], [["/goal"]], [["/", "/goal"]]])

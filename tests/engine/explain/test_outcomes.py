@@ -89,6 +89,13 @@ def test_orders_are_explained_by_the_category_that_makes_the_profit():
     assert sum(result.estimate.correct) > 0.99 * sum(result.estimate.actual)
 
 
+def test_a_tree_that_meets_its_size_limit_says_so():
+    random = np.random.default_rng(0)
+    noise = pl.DataFrame({name: random.integers(0, 4, 3000) for name in "abcdefghy"})
+    assert explain_column(noise, "y", dominance=Fraction(1)).explanation.cut_short
+    assert not explain_column(noise, "y").explanation.cut_short
+
+
 def test_nothing_is_claimed_once_the_cause_is_left_out():
     assert explain_column(orders(), "profit", ignored=["books"]).explanation.rules == []
 

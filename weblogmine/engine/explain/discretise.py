@@ -67,12 +67,12 @@ def _figure(value: float) -> str:
 
 
 def _by_level(name: str, values: NDArray[np.float64], codes: NDArray[np.int8], phrases: list[str]) -> Discrete:
-    used, codes = np.unique(codes, return_inverse=True)
+    used, places = np.unique(codes, return_inverse=True)
     said = []
     for place, code in enumerate(used):
-        members = values[codes == place]
+        members = values[places == place]
         said.append(f"{name} is {_figure(members[0])}" if np.ptp(members) == 0 else f"{name} {phrases[code]}")
-    return Attribute(name, tuple(said)), codes.astype(np.int8)
+    return Attribute(name, tuple(said)), places.astype(np.int8)
 
 
 def _label_keys(column: pl.Series) -> pl.Series:

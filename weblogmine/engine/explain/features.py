@@ -94,10 +94,12 @@ def _arrival(visits: Visits, time_zone: str) -> Iterator[Flags]:
         yield Flags(everyone, hours // width, spans, "between {}", "came between {}", "did not come between {}")
 
 
-def _labelled(sessions: NDArray[np.integer], labels: pl.Series, places: NDArray[np.integer], *words: str) -> Flags:
+def _labelled(
+    sessions: NDArray[np.integer], labels: pl.Series, places: NDArray[np.integer], title: str, yes: str, no: str
+) -> Flags:
     """Session sessions[i] has the label labels[places[i]], unless that is null."""
     ids = (labels.rank("dense").cast(pl.Int32) - 1).fill_null(-1).to_numpy()[places]
-    return Flags(sessions[ids >= 0], ids[ids >= 0], labels.drop_nulls().unique().sort(), *words)
+    return Flags(sessions[ids >= 0], ids[ids >= 0], labels.drop_nulls().unique().sort(), title, yes, no)
 
 
 def _devices(agents: pl.Series) -> pl.Series:

@@ -82,11 +82,13 @@ class Journeys:
         """Pages from which converts go straight on, and which most converts pass or whose viewers mostly convert."""
         steps, converts = self._converting(self.earlier), self._converts
         go_on = self._by_page(self._distinct(steps[targets[self.visits.pages[steps + 1]]]))
-        share = converts / max((self.converted & ~self.landed).sum(), 1)
+        # Those who begin further along had no chance to pass.
+        share = converts / max((self.converted & (self._first_step_on(targets) > self.visits.bounds[:-1])).sum(), 1)
+        rate = converts / np.maximum(self._viewers, 1)
         # A page that everyone sees, converts included, is no step towards anything.
         special = share >= 2 * self._viewers / len(self.visits)
-        gate = (share >= 0.75) & (go_on >= 0.6 * converts)
-        branch = (converts >= 0.5 * self._viewers) & (go_on >= 0.9 * converts)
+        gate = ((share >= 0.95) | ((share >= 0.75) & (rate >= 0.2))) & (go_on >= 0.6 * converts)
+        branch = (rate >= 0.5) & (go_on >= 0.9 * converts)
         return (converts >= MIN_CONVERSIONS) & special & (gate | branch)
 
     def _reached_only_after(self, funnel: NDArray[np.bool_]) -> NDArray[np.bool_]:

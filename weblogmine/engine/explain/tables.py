@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
-from typing import BinaryIO
+from typing import IO
 
 import polars as pl
 
@@ -25,7 +25,7 @@ _ROW = "\0row"  # the row's number in a spreadsheet, under a name that no file c
 _TOTAL = r"(?i)^(?:(?:grand )?totals?|sum|summe|gesamt|totaal|totale):?$"
 
 
-def read_table(stream: BinaryIO) -> pl.DataFrame:
+def read_table(stream: IO[bytes]) -> pl.DataFrame:
     """Read a seekable stream of UTF-8 CSV, as people save it, or raise an InputError that names the cause.
 
     Titles, empty rows and a totals row are left out, and empty cells are null. A column is Int64, Float64 or
@@ -192,7 +192,7 @@ def _refuse_second_header(table: pl.DataFrame) -> None:
     if len(first) and not is_number(first).any():
         raise InputError(
             f'Row {table.item(0, _ROW)} has "{first[0][:60]}" where the rows below have numbers. '
-            "If it holds units or more column names, delete it."
+            "Correct it, or delete the row if it holds units or more column names."
         )
 
 

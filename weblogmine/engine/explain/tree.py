@@ -14,7 +14,7 @@ from weblogmine.engine.explain.evidence import chance_of_excess, weigh_splits
 
 SPLIT_LEVEL = 0.01
 MAX_SPLITS = 20
-MAX_SPLITS_BY_DOMINANCE = 150
+MAX_NODES = 400
 MAX_DEPTH = 24
 FEW_PARTS = 3
 
@@ -33,7 +33,7 @@ class Node:
             yield from child.walk()
 
     def dominated(self, dominance: Fraction) -> bool:
-        return self.counts.any() and int(self.counts.max()) >= dominance * int(self.counts.sum())
+        return bool(self.counts.any()) and int(self.counts.max()) >= dominance * int(self.counts.sum())
 
 
 def grow(cases: Cases, dominance: Fraction | None = None) -> Node:
@@ -50,8 +50,8 @@ def grow(cases: Cases, dominance: Fraction | None = None) -> Node:
         return node
 
     root = examine((), np.arange(len(cases)))
-    for _ in range(MAX_SPLITS if dominance is None else MAX_SPLITS_BY_DOMINANCE):
-        if not waiting:
+    for _ in range(MAX_SPLITS if dominance is None else MAX_NODES):
+        if not waiting or len(list(root.walk())) >= MAX_NODES:
             break
         *_rank, attribute, node, rows = heapq.heappop(waiting)
         codes = cases.column(attribute)[rows]
