@@ -1,7 +1,6 @@
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
 
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Schema
 
@@ -13,6 +12,10 @@ class Window(Schema):
     limit: int = Field(100, ge=1, le=MAX_LIMIT)
     offset: int = Field(0, ge=0, le=2**31)
 
+    @property
+    def rows(self) -> slice:
+        return slice(self.offset, self.offset + self.limit)
+
 
 class Page(Schema, Generic[Item]):
     count: int = Field(description="How many items there are, on all pages together.")
@@ -20,17 +23,10 @@ class Page(Schema, Generic[Item]):
     items: list[Item]
 
 
-def paged(
-    request: HttpRequest,
-    window: Window,
-    rows: QuerySet[Any],
-    convert: Callable[[Any], Any] = list,
-    **pinned: int,
-) -> dict[str, Any]:
+def paged(request: HttpRequest, window: Window, count: int, items: Iterable[Any], **pinned: int) -> dict[str, Any]:
     """`pinned` parameters go into the next page's address, so that a new run cannot shift the pages."""
-    count, end = rows.count(), window.offset + window.limit
     query = request.GET.copy()
-    for name, value in (pinned | {"offset": end}).items():
+    for name, value in (pinned | {"offset": window.rows.stop}).items():
         query[name] = str(value)
-    following = f"{request.path}?{query.urlencode()}" if end < count else None
-    return {"count": count, "next": following, "items": list(convert(rows[window.offset : end]))}
+    following = f"{request.path}?{query.urlencode()}" if window.rows.stop < count else None
+    return {"count": count, "next": following, "items": list(items), **pinned}

@@ -2,7 +2,7 @@ from django.http import Http404
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from apps.api import files
+from apps.api import files, results, runs
 from apps.api.auth import READ
 from apps.api.errors import answer
 from apps.recommend.api import router as suggestions
@@ -18,5 +18,5 @@ api = NinjaAPI(
 for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, answer)
 
-api.add_router("", files.router)
-api.add_router("", suggestions)
+for router in (files.router, runs.router, results.router, suggestions):
+    api.add_router("", router)

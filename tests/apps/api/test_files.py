@@ -7,6 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.jobs.inline import work
 from apps.logs.originals import original_blocks
+from apps.logs.sample import SAMPLE_NAME
+from apps.logs.services import add_file
 from tests.logs import log_of
 
 LOG = log_of([["/", "/a"], ["/", "/b"], ["/a"]])
@@ -59,6 +61,12 @@ def test_a_site_takes_more_of_what_it_holds(api, site):
     refusal = api.put("/api/v1/uploads/a.log?baskets=false", LOG)
     assert refusal.status_code == 400
     assert refusal.json()["detail"].startswith("a.log: the site example.com holds baskets")
+
+
+def test_a_real_log_replaces_the_sample(api, site):
+    add_file(site, name=SAMPLE_NAME, stream=BytesIO(LOG * 2))
+    api.put("/api/v1/uploads/a.log", LOG)
+    assert stored(site) == {"a.log": LOG}
 
 
 def test_a_full_disk_is_named(api, monkeypatch):
