@@ -57,7 +57,9 @@ class Instance:
         return done.stdout
 
     def python(self, code):
-        return self.run("shell", "-v", "0", "-c", code).strip()
+        return self.run(
+            "shell", "-v", "0", "-c", f"import apps.sites.database as d; d.prepare_database()\n{code}"
+        ).strip()
 
     def export(self, site, table):
         return [json.loads(row) for row in self.run("export", site, table, "--format", "jsonl").splitlines()]

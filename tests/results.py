@@ -10,7 +10,7 @@ def exported(site, table):
 
 
 def results(site):
-    return {table: exported(site, table) for table in declared("exports") if table != "files"}
+    return {table: exported(site, table) for table in ("sessions", "itemsets", "rules", "advice")}
 
 
 def session_pages(site):
