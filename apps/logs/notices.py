@@ -41,6 +41,16 @@ _HEADERS = {
     "cloudflare": [("Cloudflare Logpush", "Add the fields ClientRequestReferer and ClientRequestUserAgent")],
     "alb": [("AWS", "Load balancers cannot log referrers. Upload the web server's or CloudFront's logs instead.")],
 }
+_PROXY_COST = (
+    "The log names the proxy instead of the visitor, so people with the same browser merge into one long session. "
+    "That invents rules, or gets them all dropped as a robot. Log the X-Forwarded-For header:"
+)
+_COSTS = {
+    "referrers": "Without referrers, advice has to assume that each page was reached from the one before, so it cannot "
+    "tell a click from the Back button; sources are unknown; and fewer robots are caught.",
+    "agents": "Without user agents, robots are caught only by their behaviour, and people who share an address count "
+    "as one visitor.",
+}
 _SAME_AS = {"w3c": "iis", "elb": "alb", "istio": "envoy"}
 
 
@@ -63,20 +73,10 @@ def logging_notices(site: Site) -> list[Notice]:
     notices = []
     if details["proxy"] and not site.session_cookie:
         proxy = "Cloudflare" if details["proxy"] == "cloudflare" else "A proxy"
-        cost = (
-            "The log names the proxy instead of the visitor, so people with the same browser merge into one long "
-            "session. That invents rules, or gets them all dropped as a robot. Log the X-Forwarded-For header:"
-        )
-        notices.append(Notice(f"{proxy} hides your visitors' addresses", cost, _mends(_FORWARDED, format)))
-    if not details["has_referrers"]:
-        cost = (
-            "Advice has to assume that each page was reached from the one before, so it cannot tell a click from "
-            "the Back button. Sources are unknown, and fewer robots are caught."
-        )
-        notices.append(Notice("The log has no referrers", cost, _mends(_HEADERS, format)))
-    if not details["has_agents"]:
-        cost = "Robots are caught only by their behaviour, and people who share an address count as one visitor."
-        notices.append(Notice("The log has no user agents", cost, _mends(_HEADERS, format)))
+        notices.append(Notice(f"{proxy} hides your visitors' addresses", _PROXY_COST, _mends(_FORWARDED, format)))
+    if lacking := [name for name in _COSTS if not details[f"has_{name}"]]:
+        heading = "The log has no " + " or ".join(lacking).replace("agents", "user agents")
+        notices.append(Notice(heading, " ".join(_COSTS[name] for name in lacking), _mends(_HEADERS, format)))
     return notices
 
 

@@ -50,7 +50,7 @@ class LinesField(forms.CharField):
     """A list, written one entry a line. `tidy` gives an entry's stored form, or raises InputError."""
 
     def __init__(self, tidy: Callable[[str], str], *, label: str, help_text: str, example: str) -> None:
-        widget = forms.Textarea({"rows": 3, "placeholder": example, "spellcheck": "false"})
+        widget = forms.Textarea({"rows": 3, "placeholder": f"e.g. {example}", "spellcheck": "false"})
         super().__init__(required=False, widget=widget, label=label, help_text=help_text)
         self.tidy = tidy
 

@@ -24,9 +24,11 @@ function failure(request) {
   return `The server answered ${request.status}. Try again.`;
 }
 
-// Resolves to the reason why the file was not stored, or to "".
+// Resolves to what became of the file: { error, repeat }.
 function send(file, row) {
-  if (file.size > Number(form.dataset.maxBytes)) return `It is over ${form.dataset.maxText}. Compress or split it.`;
+  if (file.size > Number(form.dataset.maxBytes)) {
+    return { error: `It is over ${form.dataset.maxText}. Compress or split it.` };
+  }
   const body = new FormData(form);
   body.set("files", file);
   body.set("more", "");
@@ -38,7 +40,7 @@ function send(file, row) {
     row.querySelector("[data-state]").textContent = loaded < total ? `${Math.floor((100 * loaded) / total)}%` : "Storing";
   };
   return new Promise((resolve) => {
-    request.onloadend = () => resolve(request.response?.files?.[0]?.error ?? failure(request));
+    request.onloadend = () => resolve(request.response?.files?.[0] ?? { error: failure(request) });
     request.send(body);
   });
 }
@@ -49,11 +51,12 @@ async function sendAll() {
   continueButton.hidden = true;
   while (waiting.length) {
     const [file, row] = waiting.shift();
-    const error = await send(file, row);
+    const { error, repeat } = await send(file, row);
     const state = row.querySelector("[data-state]");
-    state.textContent = error || "Uploaded";
+    state.textContent = error || (repeat ? "Already here" : "Uploaded");
     state.className = error ? "notice error" : "badge success";
     row.querySelector("progress").hidden = true;
+    if (repeat) form.elements.repeats.value++;
     failed ||= Boolean(error);
     anySent ||= !error;
   }

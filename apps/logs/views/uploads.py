@@ -1,6 +1,6 @@
 """The ways in which a browser gives a site its files."""
 
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_view, owner_view
 from apps.logs.hosts import other_hosts, split_off
+from apps.logs.models import LogFile
 from apps.logs.sample import add_sample, drop_sample
 from apps.logs.services import add_file, refresh_site
 from apps.sites.models import Site
@@ -27,12 +28,14 @@ def upload(request: HttpRequest, site: Site) -> HttpResponse:
     for outcome in outcomes:
         if outcome["error"]:
             messages.error(request, f"{outcome['name']}: {outcome['error']}")
+    if request.POST.get("repeats", "0") != "0" or any(outcome["repeat"] for outcome in outcomes):
+        messages.info(request, "Files that this site already had were not added again.")
     if site.files.exists():
         refresh_site(site)
     return redirect("dashboard:overview", site.slug)
 
 
-def _receive(request: HttpRequest, site: Site, part: UploadedFile) -> dict[str, str]:
+def _receive(request: HttpRequest, site: Site, part: UploadedFile) -> dict[str, Any]:
     name = part.name or "log"
     if drop_sample(site):
         messages.info(request, "The sample log was removed, so that it does not mix with your own.")
@@ -40,14 +43,12 @@ def _receive(request: HttpRequest, site: Site, part: UploadedFile) -> dict[str, 
     try:
         _, new = add_file(site, name=name, stream=cast(IO[bytes], part), baskets=baskets, mine=False)
     except InputError as error:
-        return {"name": name, "error": str(error)}
-    if not new:
-        messages.info(request, f"{name} was already here, so it changes nothing.")
-    return {"name": name, "error": ""}
+        return {"name": name, "error": str(error), "repeat": False}
+    return {"name": name, "error": "", "repeat": not new}
 
 
 def _has_files(site: Site) -> bool:
-    return site.files.exclude(state="refused").exists()
+    return site.files.exclude(state=LogFile.State.REFUSED).exists()
 
 
 @require_POST

@@ -45,14 +45,14 @@ def notices(rf, owner):
 def test_files_sent_one_by_one_are_mined_once_at_the_end(owner_client, site):
     for name, content in [("a.log", LOG), ("again.log", LOG), ("bad.png", b"\x89PNG\r\n\x1a\n" + bytes(99))]:
         answer = owner_client.post(url(site, "logs:upload"), {"files": SimpleUploadedFile(name, content), "more": ""})
-        assert answer.json() == {"files": [{"name": name, "error": ""}]}
+        assert answer.json() == {"files": [{"name": name, "error": "", "repeat": name == "again.log"}]}
         work(site)
     assert not site.runs.exists()
-    assert owner_client.post(url(site, "logs:upload")).url == url(site, "dashboard:overview")
+    assert owner_client.post(url(site, "logs:upload"), {"repeats": 1}).url == url(site, "dashboard:overview")
     work(site)
     assert site.runs.get().session_count == 12
     overview = owner_client.get(url(site, "dashboard:overview")).text
-    assert "again.log was already here" in overview
+    assert "not added again" in overview
     assert "bad.png</a> could not be read" in overview
 
 
@@ -155,7 +155,7 @@ def test_notices_name_what_the_latest_log_lacks(site, upload, notices):
     assert notices(site).strip() == ""
     common = [line(f"/{n}", NOON + timedelta(1), f"192.0.2.{n}").partition(' "-"')[0] + "\n" for n in range(30)]
     upload(site, "".join(common).encode())
-    assert [text in notices(site) for text in ("no referrers", "no user agents", "hides")] == [True, True, False]
+    assert [text in notices(site) for text in ("no referrers or user agents", "hides")] == [True, False]
     hidden = [line("/a", NOON + timedelta(2), "10.0.0.1", "/b", agent=f"{BROWSER} {n}") for n in range(30)]
     upload(site, "".join(hidden).encode())
     assert [text in notices(site) for text in ("no referrers", "$http_x_forwarded_for")] == [False, True]

@@ -13,6 +13,7 @@ from weblogmine.engine.sessions.cut import asset_loads, cut_days
 from weblogmine.engine.sessions.days import day_bounds, days_of
 from weblogmine.engine.sessions.schema import NO_REFERRER, OUTSIDE_REFERRER, SESSION_SCHEMA
 from weblogmine.engine.sessions.settings import MARGIN_SECONDS, MEMORY_SECONDS, SessionSettings
+from weblogmine.engine.sessions.survey import survey_days
 
 SITE = {"hosts": ("www.example.com",), "assets_logged": False}
 
@@ -136,11 +137,11 @@ def messy_lines(chance):
     lines = []
     for client in range(14):
         second = chance.randrange(86400)
-        pauses = [0, 0, 1, 50, 1799, 1800, 9000, 40000] if client > 2 else [0, 900, 1799, 1799 + 4000 * client]
+        pauses = [0, 0, 1, 15, 50, 1799, 1800, 9000, 40000] if client > 2 else [0, 900, 1799, 1799 + 4000 * client]
         while second < 4 * 86400:
             target = chance.choices([*pages, "/s.css", "/robots.txt", "/.env"], [9, 9, 9, 9, client % 3, 0.3, 0.3])[0]
             status = chance.choice([200] * 9 + [206, 304, 301, 404]) if client else 200
-            referrer = chance.choice([*pages, "-", "https://example.org/x"])
+            referrer = chance.choice([*pages, "-", "https://example.org/x", "https://www.google.com/"])
             agent = "curl/8" if client == 5 else BROWSER
             lines.append(
                 line(target if client else "/", at(seconds=second), f"192.0.2.{client}", referrer, status, agent)
@@ -161,7 +162,8 @@ def messy_lines(chance):
 def test_a_day_depends_only_on_the_set_of_lines_near_it(seed, heuristic, minutes, zone):
     chance = random.Random(seed)
     lines = messy_lines(chance)
-    settings = SessionSettings(heuristic, minutes, zone, ("example.com",), assets_logged=True, agents_logged=True)
+    signs = {"assets_logged": True, "agents_logged": True, "unmarked_prefetches": True}
+    settings = SessionSettings(heuristic, minutes, zone, ("example.com",), **signs)
     whole = parse(lines)[1].with_columns(file=pl.lit(0, pl.Int32))
     days = days_of(whole["time"], zone).unique().sort().to_list()
     together = cut_days(whole, pl.DataFrame(), days, settings)
@@ -171,6 +173,7 @@ def test_a_day_depends_only_on_the_set_of_lines_near_it(seed, heuristic, minutes
     chance.shuffle(repeated)
     files = [parse(repeated[number::3], visitor_key=b"other") for number in range(3)]
     scattered = pl.concat(rows.with_columns(file=pl.lit(n, pl.Int32)) for n, (_, rows) in enumerate(files))
+    assert survey_days(scattered, days, zone) == survey_days(whole, days, zone)
     accounted = Counter({number: sum(summary.skipped.values()) for number, (summary, _) in enumerate(files)})
     for day in days:
         first, end = day_bounds(day, zone)

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tests.cleaning import cut
-from tests.logs import NOON, line, visit
+from tests.logs import BROWSER, NOON, line, visit
 
 GOOGLE = "https://www.google.com/"
 PEOPLE = [text for n in range(2, 8) for text in visit(["/x", "/y"], client=f"192.0.2.{n}")]
@@ -106,3 +106,23 @@ def test_the_busiest_logged_host_is_the_site():
     assert outcome.guesses.host_views == {"example.com": 12, "198.51.100.1": 30, "blog.example.com": 2}
     assert len(outcome.sessions) == 6
     assert len(cut(lines, hosts=("example.com", "blog.example.com")).sessions) == 7
+
+
+def readers(first_client, agent, paths):
+    """Twelve people sent by a search. A path is (page, second, referrer)."""
+    return [
+        line(page, at(second), f"192.0.2.{client}", referrer, agent=agent)
+        for client in range(first_client, first_client + 12)
+        for page, second, referrer in [("/a", 0, GOOGLE), *paths]
+    ]
+
+
+def test_prefetches_are_dropped_where_firefox_alone_hurries_on():
+    chrome, hurry = "Mozilla/5.0 (X11) Chrome/140.0", [("/next", 3, "/a")]
+    reading_on = readers(40, BROWSER, [*hurry, ("/b", 90, "/next")])
+    outcome = cut(readers(0, BROWSER, hurry), readers(20, chrome, []), reading_on)
+    assert Counter(map(tuple, outcome.sessions)) == {("/a",): 24, ("/a", "/next", "/b"): 12}
+    assert outcome.days[NOON.date()].tally[0] == {"page_views": 12, "prefetch": 12}
+    assert outcome.reasons == []
+    for others in (readers(20, chrome, hurry), []):
+        assert {len(pages) for pages in cut(readers(0, BROWSER, hurry) + others).sessions} == {2}

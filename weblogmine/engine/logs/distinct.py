@@ -20,6 +20,7 @@ class Memo:
         """For each text, its row of `facts`. Good until the next call."""
         if self.facts.height > MAX_REMEMBERED:
             self._forget()
+        texts = texts.cast(pl.String)
         hashes, inverse = np.unique(texts.hash().to_numpy(), return_inverse=True)
         places = self._hashes.searchsorted(hashes)
         new = np.flatnonzero(self._hashes[places] != hashes)
@@ -38,7 +39,7 @@ class Memo:
 
     def _learn(self, texts: pl.Series) -> None:
         # Adding to the texts copies them, so that they do not keep alive the whole chunk they were sliced from.
-        facts = self._describe(texts.cast(pl.String).fill_null("") + "")
+        facts = self._describe(texts.fill_null("") + "")
         self.facts = pl.concat([self.facts, facts], rechunk=True) if self.facts.width else facts
 
     def _forget(self) -> None:

@@ -12,6 +12,7 @@ from weblogmine.engine.sessions.accounting import Samples, Tally, account
 from weblogmine.engine.sessions.assemble import assemble, attach_misses
 from weblogmine.engine.sessions.days import day_bounds
 from weblogmine.engine.sessions.heuristics import session_numbers, with_spells
+from weblogmine.engine.sessions.prefetches import is_firefox, looks_prefetched
 from weblogmine.engine.sessions.robots import FATE, Evidence, judge
 from weblogmine.engine.sessions.schema import SESSION_SCHEMA
 from weblogmine.engine.sessions.settings import SessionSettings
@@ -77,8 +78,18 @@ def _judged(views: pl.DataFrame, evidence: Evidence, settings: SessionSettings) 
     views = with_spells(views, settings)
     views = views.with_columns(further_range=_further_ranges(views))
     fate = pl.lit(judge(views, evidence, settings).gather(views["spell"]))
-    is_range = pl.col("further_range") & (fate == PAGE_VIEWS)
-    return views.with_columns(fate=pl.when(is_range).then(pl.lit(Reason.RANGE.value, FATE)).otherwise(fate))
+    prefetched = pl.lit(False)
+    if settings.unmarked_prefetches:
+        prefetched = is_firefox() & looks_prefetched(views, "spell", "referrer")
+    return views.with_columns(
+        fate=pl.when(fate != PAGE_VIEWS)
+        .then(fate)
+        .when("further_range")
+        .then(pl.lit(Reason.RANGE.value, FATE))
+        .when(prefetched)
+        .then(pl.lit(Reason.PREFETCH.value, FATE))
+        .otherwise(fate)
+    )
 
 
 def _further_ranges(views: pl.DataFrame) -> pl.Series:
@@ -101,7 +112,8 @@ def _sessions(
     misses = attach_misses(misses, people, settings.timeout_minutes * 60)
     if not people["session"].is_sorted():
         people = people.sort("session", maintain_order=True)
-    excluded = views.filter(pl.col("fate") != PAGE_VIEWS, ~pl.col("further_range")).with_columns(session="spell")
+    excluded = views.filter(~pl.col("fate").is_in([PAGE_VIEWS, Reason.PREFETCH.value]), ~pl.col("further_range"))
+    excluded = excluded.with_columns(session="spell")
     return assemble(people, misses), assemble(excluded, misses.clear(), max_steps=MAX_EXCLUDED_STEPS)
 
 

@@ -26,3 +26,4 @@ class SessionSettings:
     assets_logged: bool = False
     agents_logged: bool = False
     referrers_logged: bool = True
+    unmarked_prefetches: bool = False

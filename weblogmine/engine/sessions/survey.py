@@ -13,6 +13,7 @@ from weblogmine.engine.logs.distinct import distinct_rows, row_hash
 from weblogmine.engine.logs.names import WELL_KNOWN_SOURCES, front_page_key
 from weblogmine.engine.logs.schema import VERDICT_REASONS, Kind, Verdict
 from weblogmine.engine.sessions.days import days_of
+from weblogmine.engine.sessions.prefetches import is_firefox, looks_prefetched
 
 # A survey maps each of these to counts by host, "" standing for none.
 Survey = dict[str, dict[str, int]]
@@ -24,6 +25,7 @@ MIN_SHARE_LOADING_ASSETS = 0.5
 MIN_SHARE_PROVING_HOST = 0.3
 
 _WINDOW_SLACK = 300
+_PREFETCH_TALLIES = ("firefox", "hasty_firefox", "not_firefox", "hasty_not_firefox")
 _VIEW = ("visitor", "time", "page_key", "host", "host_claimed", "verdict")
 _MAY_BE_PERSON = ~pl.col("verdict").is_in(list(VERDICT_REASONS))
 _UNNAMED_HOST = re.compile(r"[\d.]+|\[.*\]|[^.]*")
@@ -35,6 +37,7 @@ class Guesses:
     assets_logged: bool = False
     agents_logged: bool = False
     referrers_logged: bool = False
+    unmarked_prefetches: bool = False
     # Of every logged host, since the admin may have chosen other `hosts` than these.
     host_views: dict[str, int] = field(default_factory=dict)
 
@@ -72,6 +75,7 @@ def guess(surveys: Iterable[dict[str, Any]]) -> Guesses:
         assets_logged=total(f"loading_{sure}") > MIN_SHARE_LOADING_ASSETS * total(sure),
         agents_logged=total("browsers") * 5 > total("visitors"),
         referrers_logged=totals["naming"].total() * 50 > total("visitors"),
+        unmarked_prefetches=_firefox_prefetches(*map(total, _PREFETCH_TALLIES)),
         host_views={host: views for host, views in _ranked(totals["views"])[:MAX_HOSTS] if host},
     )
 
@@ -106,7 +110,23 @@ def _behaviour(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
         "loading_clickers": clickers.join(assets, on="who", how="semi"),
         "naming": _by_referrer(arrivals, embedding),
         "proving": _by_referrer(clicks, embedding),
+        **dict(zip(_PREFETCH_TALLIES, _readers_by_browser(people), strict=True)),
     }
+
+
+def _readers_by_browser(views: pl.DataFrame) -> list[pl.DataFrame]:
+    """The guests sent by a search engine or the like who fit each of _PREFETCH_TALLIES."""
+    sent = views.filter(pl.col("referrer_host").str.contains(WELL_KNOWN_SOURCES))["guest"]
+    order = ("guest", "time", "page_key", "referrer_key", "agent")
+    views = views.filter(pl.col("guest").is_in(sent.implode())).unique(order).sort(order)
+    hasty = pl.lit(looks_prefetched(views, "guest", "referrer_key"))
+    tests = (is_firefox(), is_firefox() & hasty, ~is_firefox(), ~is_firefox() & hasty)
+    return [distinct_rows(views.filter(test), "guest") for test in tests]
+
+
+def _firefox_prefetches(firefox: int, hasty_firefox: int, others: int, hasty_others: int) -> bool:
+    """Whether readers with Firefox seem to hurry on far more often than the rest, which people do not."""
+    return hasty_firefox >= max(10, firefox / 10) and hasty_firefox * others > 4 * (hasty_others + 1) * firefox
 
 
 def _clicks(views: pl.DataFrame) -> pl.DataFrame:
