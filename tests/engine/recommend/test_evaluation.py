@@ -114,3 +114,13 @@ def test_the_blend_is_chosen_for_a_simulated_shop():
 def test_a_tiny_site_holds_no_contest():
     choice = choose_model(dataset([[0, 1], [1, 2]]), "UTC")
     assert (choice.model, choice.results) == ("blend", [])
+
+
+def test_the_blend_drops_long_shots_only_where_that_pays():
+    random = np.random.default_rng(0)
+    sure = [[*range(8 * (row % 4), 8 * (row % 4) + 8)] for row in range(200)]
+    for rows, top, length in ((sure, 5, 5), ([[*row, random.integers(32, 60)] for row in sure], 20, 7)):
+        blend = Blend.fit(Histories.of(rows, 60), Options(given=1, top=top))
+        lists = blend.recommend(Histories.of([[page] for page in range(32)], 60), top)
+        assert (lists != NO_PAGE).sum(axis=1).min() >= length
+        assert (lists != NO_PAGE).sum(axis=1).mean() < 20

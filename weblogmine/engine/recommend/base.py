@@ -31,7 +31,7 @@ class Options:
     given: int | None = None  # known pages; None is any number
     first: bool = True  # whether they are a session's first, where it has an order
     top: int = 10
-    # It leaves out long shots, up to the chance at which that loses this share of its right suggestions.
+    # It may leave out long shots, at the cost of at most this share of its right suggestions.
     spared_hits: float = 0.03
 
 

@@ -6,7 +6,7 @@ It learns from the training sessions alone, by hiding some of them from its own 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from weblogmine.engine.recommend.base import NO_PAGE, Options, Recommender, Scores, best_pages, without_known
 from weblogmine.engine.recommend.evidence import Evidence
 from weblogmine.engine.recommend.histories import Histories, Quiz
+from weblogmine.engine.recommend.metrics import f1_of
 from weblogmine.engine.recommend.ranker import Ranker
 from weblogmine.engine.recommend.tastes import Tastes
 
@@ -22,6 +23,12 @@ PRACTICE_QUESTIONS = 4000
 MAX_QUESTIONS_PER_SESSION = 8
 INNER_FOLDS = 5
 MIN_HITS_TO_JUDGE = 1000
+
+
+class _Answers(NamedTuple):
+    features: NDArray[np.float32]  # visitors × candidates × features
+    relevance: NDArray[np.float32]  # each candidate's hidden rating; NaN where a visitor has fewer candidates
+    wanted: NDArray[np.int64]  # hidden pages, by visitor
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,22 +41,19 @@ class Blend(Recommender):
     @classmethod
     def fit(cls, train: Histories, options: Options) -> Self:
         random, evidence = np.random.default_rng(0), Evidence.fit(train, options)
-        _, shape = _candidates(evidence, Histories.of([[0]], train.page_count, ordered=train.ordered))
-        answers = [(shape[:0], np.empty(shape[:0].shape[:2], np.float32))]
-        answers += [answer for inner, quiz in _practice(train, options, random) for answer in _answers(inner, quiz)]
-        features, relevance = (np.concatenate(parts) for parts in zip(*answers, strict=True))
+        answers = [answer for inner, quiz in _practice(train, options, random) for answer in _answers(inner, quiz)]
+        features, relevance, wanted = map(np.concatenate, zip(*answers or [_no_answers(evidence, train)], strict=True))
         real = ~np.isnan(relevance)
         ranker = Ranker.fit(features[real], relevance[real], random)
-        min_chance = _min_chance(_chances(ranker, features, real), relevance > 0, options)
+        min_chance = _min_chance(_chances(ranker, features, real), relevance > 0, wanted, options)
         return cls(evidence, ranker, min_chance, Tastes.fit(train, options, random))
 
     def score(self, known: Histories) -> Scores:
         """The chance that the visitor views the page; with ratings, times the rating."""
         pages, features = _candidates(self.evidence, known)
         chances = _chances(self.ranker, features, pages != NO_PAGE)
-        chances[chances < np.minimum(self.min_chance, chances.max(axis=1, keepdims=True))] = 0
         scores = np.zeros((len(known), known.page_count), dtype=np.float32)
-        visitors, places = np.nonzero(chances)
+        visitors, places = np.nonzero(_kept(chances, self.min_chance))
         scores[visitors, pages[visitors, places]] = chances[visitors, places]
         return scores
 
@@ -69,11 +73,17 @@ def _practice(train: Histories, options: Options, random: np.random.Generator) -
         yield Evidence.fit(train.without(fold), options), quiz
 
 
-def _answers(evidence: Evidence, quiz: Quiz) -> Iterator[tuple[NDArray[np.float32], NDArray[np.float32]]]:
-    """The candidates' features and true ratings, NaN where a visitor has fewer candidates."""
+def _answers(evidence: Evidence, quiz: Quiz) -> Iterator[_Answers]:
     for known, hidden in quiz.blocks():
         pages, features = _candidates(evidence, known)
-        yield features, np.where(pages == NO_PAGE, np.nan, np.take_along_axis(hidden.matrix.toarray(), pages, axis=1))
+        ratings = np.take_along_axis(hidden.matrix.toarray(), pages, axis=1)
+        yield _Answers(features, np.where(pages == NO_PAGE, np.nan, ratings), hidden.lengths)
+
+
+def _no_answers(evidence: Evidence, train: Histories) -> _Answers:
+    """Empty, in the right shapes."""
+    pages, features = _candidates(evidence, Histories.of([[0]], train.page_count, ordered=train.ordered))
+    return _Answers(features[:0], pages[:0].astype(np.float32), train.lengths[:0])
 
 
 def _candidates(evidence: Evidence, known: Histories) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
@@ -94,11 +104,21 @@ def _chances(ranker: Ranker, features: NDArray[np.float32], real: NDArray[np.boo
     return chances
 
 
-def _min_chance(chances: NDArray[np.float32], hits: NDArray[np.bool_], options: Options) -> float:
+def _min_chance(chances: NDArray[np.float32], hits: NDArray[np.bool_], wanted: NDArray, options: Options) -> float:
+    """The cut with the best F1 in practice, among those that spare few enough right suggestions."""
     listed = np.argsort(-chances, axis=1)[:, : options.top]
-    right = np.take_along_axis(chances, listed, axis=1)[np.take_along_axis(hits, listed, axis=1)]
-    return (
-        float(np.quantile(right, options.spared_hits))
-        if options.spared_hits and len(right) >= MIN_HITS_TO_JUDGE
-        else 0.0
-    )
+    chances, hits = (np.take_along_axis(each, listed, axis=1) for each in (chances, hits))
+    if not options.spared_hits or hits.sum() < MIN_HITS_TO_JUDGE:
+        return 0.0
+
+    def f1_above(cut: float) -> float:
+        kept = _kept(chances, cut)
+        right = (hits & kept).sum(axis=1)
+        return f1_of((right / np.maximum(kept.sum(axis=1), 1)).mean(), (right / wanted).mean())
+
+    return max([0.0, *np.quantile(chances[hits], np.linspace(0, options.spared_hits, 4)[1:]).tolist()], key=f1_above)
+
+
+def _kept(chances: NDArray[np.float32], cut: float) -> NDArray[np.bool_]:
+    """A visitor's best page always stays."""
+    return (chances > 0) & (chances >= np.minimum(cut, chances.max(axis=1, keepdims=True)))

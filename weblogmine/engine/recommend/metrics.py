@@ -1,12 +1,15 @@
 """How good a list of suggestions is, against the pages that were hidden."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weblogmine.engine.recommend.base import NO_PAGE, Recommender
 from weblogmine.engine.recommend.histories import Quiz
+
+Rate = TypeVar("Rate", float, NDArray)
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,11 @@ class Curves:
 
     @property
     def f1(self) -> NDArray:
-        return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-12)
+        return f1_of(self.precision, self.recall)
+
+
+def f1_of(precision: Rate, recall: Rate) -> Rate:
+    return 2 * precision * recall / (precision + recall + 1e-12)
 
 
 def judge(lists: NDArray[np.int32], quiz: Quiz) -> Curves:
