@@ -40,6 +40,9 @@ def slowly_redundant(sessions, counts, left, right):
 
     if any(confidence(smaller) >= confidence(left) for smaller in subsets(left, len(left) - 1)):
         return True
+    whole = counts[tuple(sorted(left + right))]
+    if any(counts[tuple(sorted(left + smaller))] == whole for smaller in subsets(right, len(right) - 1)):
+        return True
     for side, other in ((left, right), (right, left)):
         for page in side if len(side) > 1 else ():
             holding_rest = [pages for pages in sessions if set(side) - {page} <= pages]
@@ -86,6 +89,15 @@ def test_planted_pairs_and_triples_are_found_without_a_train_of_longer_rules():
     unplanted = [rule for rule in trusted if len(rule[0] + rule[1]) > 2 and "/50" not in rule[0] + rule[1]]
     assert rules.filter("significant", length=3).height > 100
     assert len(unplanted) <= 10
+
+
+def test_a_section_that_is_always_passed_does_not_echo_a_rule(mine):
+    sessions = [["/shop", "/shop/a", "/b", "/x"]] * 60 + [["/shop", "/shop/a", "/y", "/x"]] * 20
+    sessions += [["/shop", "/b", "/y", "/z"]] * 10 + [["/w", "/b", "/y", "/z"]] * 200
+    rules = mine([sessions], "0.1").rules.to_dicts()
+    assert rules_of(rules, "significant")[("/shop/a",), ("/b", "/shop")]
+    assert rules_of(rules, "redundant")[("/shop/a",), ("/b", "/shop")]
+    assert not rules_of(rules, "redundant")[("/shop/a",), ("/shop",)]
 
 
 @pytest.mark.parametrize("size", [500, 3000])

@@ -10,11 +10,10 @@ from weblogmine.engine.patterns.thresholds import LADDER, Limits, Thresholds, To
 
 def workable_thresholds(everything: Part, asked: Thresholds, limits: Limits) -> Thresholds | None:
     """The lowest higher support that fits, or failing that a shorter maximum length."""
-    for length in range(min(asked.max_length, limits.itemsets.bit_length() + 1), 0, -1):
-        shorter = length < min(asked.max_length, limits.itemsets.bit_length() + 1)
-        start = replace(asked, max_length=length) if shorter else asked
+    shorter = range(min(asked.max_length - 1, limits.itemsets.bit_length()), 0, -1)
+    for start in (asked, *(replace(asked, max_length=length) for length in shorter)):
         if fits(everything, replace(start, support=LADDER[-1]), limits):
-            options = _rising(start, len(everything.transactions), include_start=shorter)
+            options = _rising(start, len(everything.transactions), include_start=start != asked)
             return next((option for option in options if fits(everything, option, limits)), None)
     return None
 

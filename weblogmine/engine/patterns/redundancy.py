@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from weblogmine.engine.patterns.lattice import Lattice, Rows
 from weblogmine.engine.patterns.rules import Rules, shrink
-from weblogmine.engine.patterns.significance import ALPHA, banded_test
+from weblogmine.engine.patterns.significance import unrelated
 
 
 def find_redundant(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> NDArray[np.bool_]:
-    redundant = _has_simpler_rule(lattice, rules)
+    redundant = _has_simpler_rule(lattice, rules) | _has_passenger(lattice, rules)
     for side, other in ((rules.antecedent, rules.consequent), (rules.consequent, rules.antecedent)):
         lengths = lattice.lengths[side]
         for place in range(lattice.width):
@@ -36,12 +36,18 @@ def _has_simpler_rule(lattice: Lattice, rules: Rules) -> NDArray[np.bool_]:
     return found
 
 
+def _has_passenger(lattice: Lattice, rules: Rules) -> NDArray[np.bool_]:
+    """Whether a consequent page always comes with the rule's other pages, as a section does with a page inside it."""
+    rule, smaller, _ = shrink(lattice, rules.consequent, np.zeros_like(rules.consequent))
+    same = lattice.counts[lattice.plus(rules.antecedent[rule], smaller)] == lattice.counts[rules.whole[rule]]
+    return np.bincount(rule[same], minlength=len(rules.whole)) > 0
+
+
 def _adds_nothing(lattice: Lattice, bands: NDArray[np.int64], rules: Rules, place: int) -> NDArray[np.bool_]:
     """Whether the antecedent's page at this place is unrelated to the consequent, given its other pages."""
     rest: Rows = lattice.parents[rules.antecedent, place]
     with_consequent = lattice.plus(rest, rules.consequent)
-    test = banded_test(bands, rest, rules.antecedent, with_consequent, rules.whole, lattice.lengths[rules.whole])
-    return test.p_value > ALPHA
+    return unrelated(bands, rest, rules.antecedent, with_consequent, rules.whole, lattice.lengths[rules.whole])
 
 
 def _falls_apart(lattice: Lattice, bands: NDArray[np.int64], wholes: Rows) -> NDArray[np.bool_]:
@@ -51,6 +57,6 @@ def _falls_apart(lattice: Lattice, bands: NDArray[np.int64], wholes: Rows) -> ND
     source, rest, first = shrink(lattice, distinct, np.zeros_like(distinct))
     again, rest, _ = shrink(lattice, rest, first)
     whole = distinct[source[again]]
-    test = banded_test(bands, np.zeros_like(whole), rest, lattice.minus(whole, rest), whole, lattice.lengths[whole])
-    apart[whole[test.p_value > ALPHA]] = True
+    split = unrelated(bands, np.zeros_like(whole), rest, lattice.minus(whole, rest), whole, lattice.lengths[whole])
+    apart[whole[split]] = True
     return apart[wholes]

@@ -23,13 +23,20 @@ class BandedTest(NamedTuple):
     adjusted_lift: Floats
 
 
-def banded_test(bands: Longs, n: Longs, a: Longs, b: Longs, c: Longs, lengths: Longs) -> BandedTest:
-    """One-sided Cochran–Mantel–Haenszel tests. n, a, b and c are rows of `bands`; shorter sessions are left out."""
+def banded_test(bands: Longs, n: Longs, a: Longs, b: Longs, c: Longs, lengths: Longs, enough: float = 0) -> BandedTest:
+    """One-sided Cochran–Mantel–Haenszel tests. n, a, b and c are rows of `bands`; shorter sessions are left out.
+
+    A p-value below `enough` may be given as an upper bound, which is much quicker.
+    """
     p_values, lifts = np.empty((2, len(c)))
     # Ordering the sides gives a rule and its reverse the same p-value to the last bit.
     rows = np.column_stack((n, np.minimum(a, b), np.maximum(a, b), c, band_of(lengths)))
-    _test_all(bands, rows, np.empty((3, EXACT_REACH + 1)), p_values, lifts)
+    _test_all(bands, rows, float(enough), np.empty((3, EXACT_REACH + 1)), p_values, lifts)
     return BandedTest(p_values, lifts)
+
+
+def unrelated(bands: Longs, n: Longs, a: Longs, b: Longs, c: Longs, lengths: Longs) -> NDArray[np.bool_]:
+    return banded_test(bands, n, a, b, c, lengths, enough=ALPHA).p_value > ALPHA
 
 
 def benjamini_hochberg(p_values: Floats, hypotheses: int) -> NDArray[np.bool_]:
@@ -40,7 +47,7 @@ def benjamini_hochberg(p_values: Floats, hypotheses: int) -> NDArray[np.bool_]:
 
 
 @kernel
-def _test_all(bands: Longs, rows: Longs, scratch: Floats, p_values: Floats, lifts: Floats) -> None:
+def _test_all(bands: Longs, rows: Longs, enough: float, scratch: Floats, p_values: Floats, lifts: Floats) -> None:
     for test in range(len(rows)):
         observed, certain, reach, expected, variance = 0, 0, 0, 0.0, 0.0
         for band in range(rows[test, 4], bands.shape[1]):
@@ -54,7 +61,9 @@ def _test_all(bands: Longs, rows: Longs, scratch: Floats, p_values: Floats, lift
         if observed <= certain:
             p_values[test] = 1
         elif reach <= EXACT_REACH or (observed <= EXACT_COUNT and expected <= EXACT_COUNT):
-            p_values[test] = _exact_tail(bands, rows[test], observed - certain, scratch)
+            chernoff = math.exp(observed - expected - observed * math.log(lifts[test])) if observed > expected else 1.0
+            exact = chernoff >= enough
+            p_values[test] = _exact_tail(bands, rows[test], observed - certain, scratch) if exact else chernoff
         else:
             p_values[test] = math.erfc((observed - expected - 0.5) / math.sqrt(2 * variance)) / 2
 
