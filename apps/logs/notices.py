@@ -23,7 +23,7 @@ _FORWARDED = {
     ],
     "iis": [("IIS", f"{_IIS_FIELDS} > Add Field: name X-Forwarded-For, source Request Header X-Forwarded-For")],
     "haproxy": [("HAProxy", "capture request header X-Forwarded-For len 100")],
-    "caddy": [("Caddy", "servers {\n    trusted_proxies static private_ranges\n}")],
+    "caddy": [("Caddy", "servers {\n    trusted_proxies static YOUR_PROXY_RANGE\n}")],
     "traefik": [("Traefik", "--entryPoints.websecure.forwardedHeaders.trustedIPs=YOUR_PROXY_RANGE")],
     "alb": [("AWS", "Upload the logs of the proxy in front of the load balancer instead.")],
 }  # fmt: skip

@@ -193,7 +193,7 @@ class PeopleForm(SettingsForm):
     always_robots = LinesField(
         fields.client_entry,
         label="Always robots",
-        help_text="Left out, besides those found by their agent or behaviour.",
+        help_text="Left out, besides those found by their agent or behaviour. To stop referrer spam, list its host.",
         example=_CLIENT_EXAMPLE,
     )
 

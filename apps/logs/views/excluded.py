@@ -17,7 +17,7 @@ def excluded_sessions(request: HttpRequest, site: Site) -> HttpResponse:
     form = ExcludedFilter(request.GET)
     form.full_clean()
     excluded = Excluded(site, **form.cleaned_data)
-    page = Paginator(excluded, SESSIONS_A_PAGE).get_page(request.GET.get("p"))  # type: ignore[arg-type,var-annotated]
+    page = Paginator(excluded, SESSIONS_A_PAGE).get_page(request.GET.get("p"))
     reason = form.cleaned_data.get("reason", "")
     context = {
         "site": site,

@@ -72,6 +72,12 @@ def test_the_admin_has_the_last_word():
     assert sorted(map(len, outcome.sessions)) == [2, 2, 2, 70]
 
 
+def test_referrer_spam_in_a_real_browser_can_be_listed_by_its_host():
+    spam = [line("/", referrer="https://www.seo.example.org/try"), *visit(["/", "/a"])[1:]]
+    assert cut(PEOPLE + spam).reasons == []
+    assert cut(PEOPLE + spam, cleaning={"always_robots": ("SEO.example.org",)}).reasons == ["robot_listed"]
+
+
 def test_a_log_of_pages_alone_keeps_its_people():
     icons = [line("/favicon.ico", client=f"192.0.2.{n}") for n in range(2, 8)]
     outcome = cut(without_assets(PEOPLE) + icons + visit(["/x", "/y"], client="192.0.2.9") + pages(1, 1))

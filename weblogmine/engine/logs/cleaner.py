@@ -54,7 +54,7 @@ class Cleaner:
         self.agents = Memo(partial(describe_agents, settings=settings))
         self.clients = Memo(partial(describe_addresses, settings=settings))
         self.cookies = Memo(partial(cookie_keys, settings=settings))
-        self.hosts = Memo(_describe_hosts)
+        self.hosts = Memo(partial(_describe_hosts, settings=settings))
         self._pages = Memo(self._describe_pages)
 
     def _describe_addresses(self, addresses: pl.Series) -> pl.DataFrame:
@@ -78,9 +78,12 @@ class Cleaner:
         return pl.DataFrame({"target": targets, "page": pages, "page_key": stable_hashes(pages)})
 
 
-def _describe_hosts(hosts: pl.Series) -> pl.DataFrame:
-    folded = pl.select(host=names.fold_host(pl.lit(hosts)))
-    return folded.with_columns(well_known=pl.col("host").str.contains(names.WELL_KNOWN_SOURCES).fill_null(False))
+def _describe_hosts(hosts: pl.Series, settings: CleaningSettings) -> pl.DataFrame:
+    host, robots = pl.col("host"), names.fold_host(pl.lit(pl.Series(settings.always_robots, dtype=pl.String)))
+    return pl.select(host=names.fold_host(pl.lit(hosts))).with_columns(
+        well_known=host.str.contains(names.WELL_KNOWN_SOURCES).fill_null(False),
+        sends_robots=host.is_in(robots.implode()).fill_null(False),
+    )
 
 
 class Chunk:
@@ -114,10 +117,13 @@ class Chunk:
 
     @cached_property
     def verdicts(self) -> NDArray[np.int8]:
-        by_client = self._cleaner.clients.facts["verdict"].to_numpy()[self._client_rows]
-        if "agent" not in self._records.columns:
-            return by_client
-        return np.maximum(by_client, self._cleaner.agents.facts["verdict"].to_numpy()[self._agent_rows])
+        cleaner = self._cleaner
+        verdicts = cleaner.clients.facts["verdict"].to_numpy()[self._client_rows]
+        if "agent" in self._records.columns:
+            verdicts = np.maximum(verdicts, cleaner.agents.facts["verdict"].to_numpy()[self._agent_rows])
+        spam = cleaner.addresses.facts["sends_robots"].to_numpy()[self._referrer_rows]
+        verdicts[spam] = np.maximum(verdicts[spam], np.int8(Verdict.ROBOT_LISTED))
+        return verdicts
 
     def requests(self) -> pl.DataFrame:
         """The rows to store, in REQUEST_SCHEMA."""

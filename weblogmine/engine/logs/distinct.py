@@ -12,6 +12,10 @@ MAX_REMEMBERED = 400_000
 class Memo:
     """Remembers `describe`, which gives a row of facts for each of some distinct texts. Null is described as ""."""
 
+    facts: pl.DataFrame
+    _hashes: NDArray[np.uint64]
+    _rows: NDArray[np.int64]
+
     def __init__(self, describe: Callable[[pl.Series], pl.DataFrame]) -> None:
         self._describe = describe
         self._forget()

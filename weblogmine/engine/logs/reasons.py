@@ -72,7 +72,7 @@ _WORDING: dict[str, tuple[str, str]] = {
     Reason.ROBOT_PROBING: ("Probing", "Also searched for secrets or weak software."),
     Reason.ROBOT_RATE: ("Too fast", "More pages than a person could open."),
     Reason.ROBOT_NO_BROWSER: ("Not a browser", "A missing or unknown user agent that did nothing a browser does."),
-    Reason.ROBOT_NO_ASSETS: ("No assets or referrers", "Loaded no asset in the last month and followed no link."),
+    Reason.ROBOT_NO_ASSETS: ("No assets or referrers", "No asset loaded in four weeks, and no credible referrer."),
 }
 
 

@@ -21,6 +21,7 @@ class CleaningSettings:
     excluded_pages: tuple[str, ...] = ()
     included_pages: tuple[str, ...] = ()
     # Each entry is an address, an address range, a piece of a user agent, or a whole one in double quotes.
+    # Robots can also be listed by the host that they name as referrer.
     always_people: tuple[str, ...] = ()
     always_robots: tuple[str, ...] = ()
     staff: tuple[str, ...] = ()

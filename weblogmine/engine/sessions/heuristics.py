@@ -32,8 +32,10 @@ def session_numbers(views: pl.DataFrame, settings: SessionSettings) -> NDArray[n
     # Numba takes a second to import, which only this heuristic should cost.
     from weblogmine.engine.sessions.referrer_kernel import by_referrer
 
-    columns = (views[name].to_numpy(writable=True) for name in ("page_key", "referrer", "referrer_logged"))
-    return by_referrer(spells.copy(), moments.copy(), *columns, timeout)
+    pages, referrers, logged = (
+        views[name].to_numpy(writable=True) for name in ("page_key", "referrer", "referrer_logged")
+    )
+    return by_referrer(spells.copy(), moments.copy(), pages, referrers, logged, timeout)
 
 
 def _by_duration(spells: NDArray[np.int64], moments: NDArray[np.int64], timeout: int) -> NDArray[np.int64]:
