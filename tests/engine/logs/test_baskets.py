@@ -11,7 +11,7 @@ from weblogmine.engine.logs.baskets import read_baskets
 SHOP = [["whole milk", "tea"], ["tea"], ["jam", "tea"]]
 SPELLINGS = {
     "commas": "whole milk,tea\ntea\njam,tea\n",
-    "untidy": "\ufeff whole milk , tea,tea,,\r\n\r\n,,\r\ntea\r\njam,tea",
+    "untidy": "\ufeff whole\xa0milk , tea,tea,,\r\n\r\n,,\r\ntea\r\njam,tea",
     "semicolons": "sep=;\nwhole milk;tea\ntea;\njam;tea\n",
     "tabs": "whole milk\ttea\ntea\njam\ttea\n",
     "quoted": '"whole milk", "tea"\n"tea"\n"jam","tea"\n',

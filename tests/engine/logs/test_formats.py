@@ -91,6 +91,11 @@ SAMPLES = {
     "elastic common schema": (dumps(**{"@timestamp": ISO}, client={"ip": "192.0.2.1"}, url={"original": "/a?b=1"},
         http={"request": {"method": "GET", "referrer": REFERRER}, "response": {"status_code": 200}},
         user_agent={"original": AGENT}), FULL),
+    "cloudfront json": (dumps(date="2026-03-10", time="12:00:00", **{"x-edge-location": "LAX1", "c-ip": "192.0.2.1",
+        "cs-method": "GET", "cs-uri-stem": "/a", "cs-uri-query": "b=1", "sc-status": "200", "cs(Referer)": "-",
+        "cs(User-Agent)": AGENT.replace(" ", "%20"), "x-host-header": "example.com"}), NO_REFERRER),
+    "json with the date apart": (dumps(date="2026-03-10", time="12:00:00", ip="192.0.2.1", method="GET", url="/a?b=1",
+        status=200.0), BASE),
     "fluentd": (dumps(time=NOON, host="192.0.2.1", method="GET", path="/a?b=1", code="200"), BASE),
     "envoy gateway": (dumps(start_time=ISO, method="GET", response_code=200, downstream_remote_address="192.0.2.1:5",
         **{":authority": "example.com", "x-envoy-origin-path": "/a?b=1", "user-agent": AGENT, "x-forwarded-for": None}),
@@ -152,6 +157,12 @@ def test_an_agent_that_is_not_logged_differs_from_an_empty_one():
     request = {"time": NOON, "ip": "192.0.2.1", "method": "GET", "status": 200}
     rows = read([dumps(**request, uri="/empty", agent=""), dumps(**request, uri="/absent")]).rows
     assert {row["target"]: "agent" in row for row in rows} == {"/empty": True, "/absent": False}
+
+
+def test_headers_that_a_proxy_withholds_count_as_not_logged():
+    traefik = f'192.0.2.1 - - [{CLOCK} +0000] {REQUEST} 200 5 "-" "-" 81 "web@docker" "http://172.18.0.3:80" 4ms'
+    assert read([traefik]).rows == [BASE]
+    assert row(SAMPLES["caddy"][0].replace('"Referer"', '"Cookie":["REDACTED"],"Referer"')) == HOSTED
 
 
 @pytest.mark.parametrize(

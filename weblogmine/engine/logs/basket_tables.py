@@ -70,13 +70,15 @@ def _orders(header: list[str], names: list[str], body: pl.Series, rows: pl.Serie
     frame = pl.DataFrame({"order": body.list.get(order, null_on_oob=True).fill_null(""), "items": cells})
     lines = frame.filter(pl.col("order") != header[order])
     whole = lines.filter(pl.col("order") != "", pl.col("items").list.join("") != "")
+    if lines.height and whole.is_empty():
+        raise InputError(f"No row has both {header[order]} and {header[item]} filled in.")
     baskets = whole.explode("items").group_by("order", maintain_order=True).agg("items")
     return Table(baskets["items"], {"header": len(frame) - len(lines), "incomplete": len(lines) - len(whole)}, "orders")
 
 
 def _names_items(header: list[str], cells: list[str], rows: pl.Series) -> bool:
     """Whether words like "cart" and "product" come up again in other baskets, as column names would not."""
-    return all((rows.filter(rows.list.contains(cell)).list.join("\n") != "\n".join(header)).any() for cell in cells)
+    return any((rows.filter(rows.list.contains(cell)).list.join("\n") != "\n".join(header)).any() for cell in cells)
 
 
 def _numbered(header: list[str], names: list[str], body: pl.Series) -> Table | None:

@@ -1,6 +1,7 @@
 """Reads transactions: one a line, or a table of orders and their items."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -65,7 +66,8 @@ def _text(member: Member, room: int) -> str:
     for pattern, cause in _NOT_BASKETS.items():
         if re.match(pattern, text[:4096]):
             raise InputError(cause)
-    return text.replace("\0", "").replace("\x1a", "")
+    # Names that look the same are the same item.
+    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\x1a", "").replace("\xa0", " "))
 
 
 def _baskets(text: str) -> Baskets:

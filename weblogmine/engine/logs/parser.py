@@ -31,6 +31,7 @@ JSON_FORMATS: tuple[Format, ...] = (
     json_keys.TRAEFIK,
     json_keys.CLOUDFLARE,
     json_keys.GOOGLE_CLOUD,
+    json_keys.CLOUDFRONT,
     json_keys.ANY_JSON,
 )
 _READINGS = 3
@@ -162,6 +163,4 @@ def _without(lines: pl.DataFrame, rows: pl.Series | None) -> pl.DataFrame:
         return lines
     if rows.equals(lines["row"]):
         return lines.clear()
-    gone = np.zeros(max(lines["row"].max(), rows.max()) + 1, dtype=bool)
-    gone[rows.to_numpy()] = True
-    return lines.filter(~gone[lines["row"].to_numpy()])
+    return lines.filter(np.isin(lines["row"].to_numpy(), rows.to_numpy(), invert=True, kind="table"))

@@ -16,6 +16,7 @@ from weblogmine.engine.logs.parser import Parsed, Parser
 from weblogmine.engine.logs.records import Records, SkippedMember
 from weblogmine.engine.logs.unpack import Member, UnpackError, unpack
 
+_POOL_BYTES = 20 * 2**20
 _SAMPLES = 5
 _SAMPLE_CHARACTERS = 500
 
@@ -23,42 +24,70 @@ _SAMPLE_CHARACTERS = 500
 def read_log(stream: BinaryIO, *, server_format: str = "") -> Iterator[Records | SkippedMember]:
     """Raises InputError, perhaps after some records, if the upload is damaged, past a limit or holds no request."""
     own_formats = compile_server_format(server_format)
-    skipped: list[SkippedMember] = []
-    found = False
-    for member in unpack(stream):
-        started = False
+    pool, skipped, logs = _Pool(), list[SkippedMember](), set[int]()
+    for number, member in enumerate(unpack(stream)):
         try:
-            for records in _read_member(member, own_formats):
-                started = found = True
-                yield records
+            for runs, size in _read_member(member, own_formats):
+                logs.add(number)
+                yield from pool.add(runs, size)
         except InputError as error:
-            if started or not member.name or isinstance(error, UnpackError):
+            if number in logs or not member.name or isinstance(error, UnpackError):
                 raise
             skipped.append(SkippedMember(member.name, str(error)))
-    if not found:
+    if not logs:
         causes = "".join(f" {member.name}: {member.cause}" for member in skipped[:3])
         raise InputError(f"The archive holds no access log.{causes}")
+    yield from pool.drain()
     yield from skipped
 
 
-def _read_member(member: Member, own_formats: Sequence[Format]) -> Iterator[Records]:
-    """Yields nothing before the first request, so a member that is no log leaves no lines in the accounts."""
+def _read_member(member: Member, own_formats: Sequence[Format]) -> Iterator[tuple[list[Records], int]]:
+    """Each chunk's records and size. Nothing comes before the first request, so a member that is no log adds no lines."""
     if member.fault:
         raise InputError(member.fault)
     parser, unreported = Parser(own_formats), _Skipped()
-    latest: Records | None = None
+    no_rows: list[Records] = []
     for chunk in read_chunks(member.stream):
         parsed = parser.parse(chunk)
         unreported.add(parsed)
-        if batch := parsed.records or ([replace(latest, frame=latest.frame.clear())] if latest else []):
-            latest = batch[0]
-            yield replace(latest, skipped=dict(unreported.counts), samples=unreported.samples)
-            yield from batch[1:]
-            unreported = _Skipped()
+        if runs := parsed.records or no_rows:
+            first = replace(runs[0], skipped=dict(unreported.counts), samples=unreported.samples)
+            yield [first, *runs[1:]], int(chunk.lines.str.len_bytes().sum()) + len(chunk.lines)
+            no_rows, unreported = [replace(runs[0], frame=runs[0].frame.clear())], _Skipped()
         elif unreported.is_past_limit():
             raise InputError(f"Gave up after {unreported.counts.total():,} lines with no request. {unreported.cause()}")
-    if latest is None:
+    if not no_rows:
         raise InputError(unreported.cause())
+
+
+class _Pool:
+    """Joins like records from several chunks or small members, since later stages pay a fixed cost for each run."""
+
+    def __init__(self) -> None:
+        self._runs: dict[tuple[str, ...], list[Records]] = {}
+        self._bytes = 0
+
+    def add(self, runs: list[Records], size: int) -> Iterator[Records]:
+        for run in runs:
+            self._runs.setdefault((run.format, *run.frame.columns), []).append(run)
+        self._bytes += size
+        if self._bytes >= _POOL_BYTES:
+            yield from self.drain()
+
+    def drain(self) -> Iterator[Records]:
+        while self._runs:
+            yield _joined(self._runs.pop(next(iter(self._runs))))
+        self._bytes = 0
+
+
+def _joined(runs: list[Records]) -> Records:
+    skipped = sum((Counter(run.skipped) for run in runs), Counter[str]())
+    samples = {
+        reason: [line for run in runs for line in run.samples.get(reason, [])][:_SAMPLES]
+        for reason in skipped.keys() - {"blank"}
+    }
+    frame = pl.concat([run.frame for run in runs], rechunk=True)
+    return replace(runs[0], frame=frame, skipped=dict(skipped), samples=samples)
 
 
 class _Skipped:

@@ -31,7 +31,7 @@ _KNOWN_BY_SIGHT = {
 
 def cause(counts: Mapping[str, int], samples: Mapping[str, list[str]], lacking: Collection[str]) -> str:
     if set(counts) <= {"blank"}:
-        return "It is empty."
+        return "It is empty, apart from blank lines." if counts else "It is empty."
     if set(counts) <= {"blank", "header"}:
         return "It has header lines but no requests."
     if lacking:

@@ -39,7 +39,7 @@ def typed(found: pl.DataFrame) -> pl.DataFrame:
     method, target = _request(field("request")) if "request" in found else (field("method"), field("target"))
     if "request" in found and "target" in found:
         method, target = method.fill_null(field("method")), target.fill_null(field("target"))
-    status = field("status").cast(pl.Int16, strict=False)
+    status = field("status").cast(pl.Float32, strict=False).cast(pl.Int16, strict=False)
     return found.select(
         "row",
         time=parse_times(field("time")),

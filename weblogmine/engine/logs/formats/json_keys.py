@@ -1,6 +1,26 @@
 """The keys that each maker's JSON log uses. The last entry takes any other object."""
 
+import polars as pl
+
+from weblogmine.engine.logs.clients import ADDRESS
+from weblogmine.engine.logs.formats import w3c
 from weblogmine.engine.logs.formats.json_lines import JsonLines
+
+
+def _derive_any(found: pl.DataFrame) -> pl.DataFrame:
+    return _host_as_client(found.with_columns(w3c.full_time(found)) if "day" in found else found)
+
+
+def _host_as_client(found: pl.DataFrame) -> pl.DataFrame:
+    """Fluentd's Apache parser and some nginx recipes call the client "host"."""
+    if "host" not in found or ("client" in found and not found["client"].has_nulls()):
+        return found
+    client = pl.col("client") if "client" in found else pl.lit(None, pl.String)
+    is_client = client.is_null() & pl.col("host").str.contains(f"^{ADDRESS}$")
+    return found.with_columns(
+        client=pl.when(is_client).then("host").otherwise(client), host=pl.when(~is_client).then("host")
+    )
+
 
 CADDY = JsonLines(
     "caddy",
@@ -69,10 +89,31 @@ GOOGLE_CLOUD = JsonLines(
     },
     implied=("referrer", "agent"),
 )
+CLOUDFRONT = JsonLines(
+    "cloudfront",
+    '"x-edge-',
+    {
+        "day": "date",
+        "time": "timestamp timestamp(ms) time",
+        "client": "c-ip",
+        "forwarded": "x-forwarded-for",
+        "method": "cs-method",
+        "target": "cs-uri-stem",
+        "query": "cs-uri-query",
+        "status": "sc-status",
+        "host": "x-host-header cs(Host)",
+        "referrer": "cs(Referer)",
+        "agent": "cs(User-Agent)",
+        "cookie": "cs(Cookie)",
+        "content_type": "sc-content-type",
+    },
+    derive=w3c.CLOUDFRONT_DEFAULT.derive,
+)
 ANY_JSON = JsonLines(
     "json",
     "{",
     {
+        "day": "date",
         "time": "time_local time_iso8601 msec start_time time timestamp @timestamp ts datetime date_time date",
         "client": "remote_addr remote_ip client_ip remoteAddr remoteAddress remoteIP remoteIp clientIP clientIp clientip"
         " c-ip remote_address remote_host remoteHost client_addr downstream_remote_address client.ip source.ip"
@@ -93,4 +134,5 @@ ANY_JSON = JsonLines(
         "purpose": "http_sec_purpose http_purpose sec_purpose sec-purpose",
         "content_type": "sent_http_content_type response_content_type sc-content-type",
     },
+    derive=_derive_any,
 )

@@ -1,13 +1,12 @@
 """One JSON object a line. Values are found by key at any depth, which is faster than decoding and survives bad lines."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from weblogmine.engine.logs.clients import ADDRESS
 from weblogmine.engine.logs.columns import keep, where
 from weblogmine.engine.logs.formats.template import escape_quotes
 
@@ -40,6 +39,7 @@ class JsonLines:
     keys: dict[str, str]
     # Fields that are logged, though the key is left out when they are empty.
     implied: tuple[str, ...] = ()
+    derive: Callable[[pl.DataFrame], pl.DataFrame] | None = None
     ignore_case: bool = False
 
     def find(self, lines: pl.DataFrame) -> pl.DataFrame | None:
@@ -49,8 +49,13 @@ class JsonLines:
         objects = Objects(lines["line"], " ".join(self.keys.values()).split())
         found = {field: objects.first(keys.split(), field) for field, keys in self.keys.items()}
         found |= {field: found[field].fill_null("") for field in self.implied}
+        # What Caddy and Traefik write for a header that they keep secret.
+        found |= {
+            field: found[field].set(found[field] == "REDACTED", None) for field in found.keys() & {"agent", "cookie"}
+        }
         found = {field: texts for field, texts in found.items() if texts.null_count() < len(texts)}
-        return _host_as_client(pl.DataFrame({"row": lines["row"], **found}))
+        frame = pl.DataFrame({"row": lines["row"], **found})
+        return self.derive(frame) if self.derive else frame
 
 
 class Objects:
@@ -141,14 +146,3 @@ def _first_of_each_row(values: pl.Series, rows: NDArray[np.intp], height: int) -
     sources = np.full(height, len(values))
     sources[rows[first]] = first
     return values.extend_constant(None, 1).gather(sources)
-
-
-def _host_as_client(found: pl.DataFrame) -> pl.DataFrame:
-    """Fluentd's Apache parser and some nginx recipes call the client "host"."""
-    if "host" not in found or ("client" in found and not found["client"].has_nulls()):
-        return found
-    client = pl.col("client") if "client" in found else pl.lit(None, pl.String)
-    is_client = client.is_null() & pl.col("host").str.contains(f"^{ADDRESS}$")
-    return found.with_columns(
-        client=pl.when(is_client).then("host").otherwise(client), host=pl.when(~is_client).then("host")
-    )

@@ -30,6 +30,7 @@ _EXTRAS = {
     "cookie": ('"[^ "=]+=', r'(?: |cookies?=)"([^ "=?/]+=[^"]*)"'),
     "purpose": ("prefetch|preview", r'[ "=]((?:prefetch|preview)(?:;[^ "]*)?)(?:"| |$)'),
 }
+_TRAEFIK_EXTRAS = r"^ [0-9]+ .* [0-9]+ms$"
 _SECOND_REQUEST = r'[A-Z] [^ "]+ HTTP/[0-9.]+" [0-9]{3} '
 
 
@@ -55,6 +56,12 @@ def _who(texts: pl.Series) -> pl.DataFrame:
 def _extras(found: pl.DataFrame) -> pl.DataFrame:
     # A half-written line runs on into the next one.
     found = keep(found, ~found["extra"].str.contains(_SECOND_REQUEST))
+    if "agent" in found and found["extra"].str.ends_with("ms").any():
+        # Traefik writes "-" for every header that it has not been told to keep.
+        is_dropped = pl.col("extra").str.contains(_TRAEFIK_EXTRAS) & (pl.col("agent") == "-")
+        found = found.with_columns(
+            pl.when(~is_dropped | (pl.col(name) != "-")).then(name).alias(name) for name in ("agent", "referrer")
+        )
     for name, (hint, pattern) in _EXTRAS.items():
         likely = found["extra"].str.contains(hint)
         if likely.any():

@@ -59,9 +59,10 @@ class W3c:
         tokens = _tokens(lines["line"])
         found = lines.with_columns(**{field: tokens.list.get(at, null_on_oob=True) for field, at in self._places()})
         found = keep(found, tokens.list.len() >= len(self.fields))
-        if found.is_empty():
-            return None
-        return found.with_columns(_full_time(found), *self._unescaped(found))
+        return self.derive(found) if found.height else None
+
+    def derive(self, found: pl.DataFrame) -> pl.DataFrame:
+        return found.with_columns(full_time(found), *self._unescaped(found))
 
     def _places(self) -> Iterator[tuple[str, int]]:
         for field, names in _NAMES.items():
@@ -125,7 +126,7 @@ def _tabbed(lines: pl.Series) -> pl.Series:
     return tokens.list.eval(pl.element().str.strip_prefix('"').str.strip_suffix('"')).list.join("\t")
 
 
-def _full_time(found: pl.DataFrame) -> pl.Expr:
+def full_time(found: pl.DataFrame) -> pl.Expr:
     if "time" not in found:
         return pl.lit(None, pl.String).alias("time")
     time = pl.col("time")
