@@ -162,6 +162,8 @@ AXES_CLIENT_IP_CALLABLE = "apps.accounts.throttling.client_address"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
+# The log names a failure's address, but not the username, which is sometimes a mistyped password.
+AXES_SENSITIVE_PARAMETERS = ["username"]
 PASSWORD_RESET_TIMEOUT = 86400
 
 LOGGING = {

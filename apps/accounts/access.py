@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from apps.accounts.models import Membership
@@ -17,6 +17,13 @@ View = Callable[..., HttpResponseBase]
 
 def sites_of(user: Any) -> QuerySet[Site]:
     return Site.objects.all() if user.is_superuser else Site.objects.filter(memberships__user=user)
+
+
+def site_or_404(user: Any, slug: str) -> Site:
+    # PostgreSQL fails on a NUL rather than finding nothing.
+    if "\0" in slug:
+        raise Http404
+    return get_object_or_404(sites_of(user), slug=slug)
 
 
 def is_owner(user: Any, site: Site) -> bool:
@@ -39,7 +46,7 @@ def owner_view(view: View) -> View:
 def _guarded(view: View, owners_only: bool) -> View:
     @wraps(view)
     def guard(request: HttpRequest, site: str, **arguments: Any) -> HttpResponseBase:
-        found = get_object_or_404(sites_of(request.user), slug=site)
+        found = site_or_404(request.user, site)
         owner = is_owner(request.user, found)
         if not owner and (owners_only or request.method not in ("GET", "HEAD")):
             raise PermissionDenied

@@ -27,7 +27,7 @@ class NewAccountForm(UserCreationForm):
 
     class Meta(UserCreationForm.Meta):
         model = User
-        fields = ["username", "email"]
+        fields = ("username", "email")
         help_texts = {"username": ""}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -50,6 +50,9 @@ class _Drain(bytearray):
 
 class _GuardedParser(HTTPRequestParser):
     refused: bool | None = None
+    error: Any
+    completed: bool
+    expect_continue: bool
 
     def received(self, data: bytes) -> int:
         consumed: int = super().received(data)
@@ -60,5 +63,5 @@ class _GuardedParser(HTTPRequestParser):
                 self.body_rcv.buf.close()
                 self.body_rcv.buf = _Drain()
         if self.refused and (self.completed or self.expect_continue):
-            vars(self).update(error=_Refusal(), completed=True, expect_continue=False)
+            self.error, self.completed, self.expect_continue = _Refusal(), True, False
         return consumed

@@ -4,10 +4,10 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from apps.accounts.access import sites_of
+from apps.accounts.access import site_or_404, sites_of
 from apps.accounts.forms import ChangeEmailForm, ChangePasswordForm
 from apps.accounts.members import choose_digests
 from apps.accounts.views.members import apply_role
@@ -44,5 +44,5 @@ def _saved(request: HttpRequest, message: str) -> HttpResponse:
 
 @require_POST
 def leave(request: HttpRequest, site: str) -> HttpResponse:
-    apply_role(request, get_object_or_404(sites_of(request.user), slug=site), request.user, None)
+    apply_role(request, site_or_404(request.user, site), request.user, None)
     return redirect("accounts:profile")

@@ -41,6 +41,7 @@ VIEWERS_MAY_POST = {"accounts:leave"}
 OPEN_TO_SUGGEST_TOKENS = {"api:suggestions"}
 NO_SUCH_CALL = {"api:api-root", "api:unknown"}
 NOT_IDS = {"secret": "x", "uidb64": "x", "token": "x", "section": "people", "name": "a.log", "rest": "x"}
+SHARED_PAGES = {"page": "/c", "if": "/d", "then": "/c"}
 INLINE_SCRIPT = re.compile(r'<script(?![^>]*(src="/|type="application/json"))|<[^>]+\son[a-z]+=')
 
 
@@ -110,7 +111,7 @@ class Tenant:
         return user
 
     def _analyse(self, word):
-        a, b, c, d = (f"/{word}-{letter}" for letter in "abcd")
+        a, b, c, d = f"/{word}-a", f"/{word}-b", "/c", "/d"
         broken = [
             text
             for client in (f"{VISITOR_ADDRESS}9.{number}" for number in range(9))
@@ -123,7 +124,7 @@ class Tenant:
         self.site.refresh_from_db()
         start_run(self.site, trigger="api", min_confidence="0.6")
         work(self.site)
-        add_goal(self.site, page=d)
+        add_goal(self.site, page=b)
         add_table(self.site, name=f"{word}.csv", content=ContentFile(word.encode() + b",y\n" + b"a,yes\nb,no\n" * 9))
         save_link_map(self.site, [ContentFile(f"source,target\n{a},{b}\n".encode(), name=f"{word}.csv")])
         start_evaluation(Evaluation(site=self.site, given=1, top=2, folds=2))
@@ -133,7 +134,11 @@ class Tenant:
 
 def all_rows():
     models = [model for model in apps.get_models() if model.__module__.startswith("apps.") or model is User]
-    return {(model.__name__, str(row)) for model in models for row in model.objects.values()}
+    return {(model, *map(as_text, row)) for model in models for row in model.objects.values_list()}
+
+
+def as_text(value):
+    return str(bytes(value) if isinstance(value, memoryview) else value)
 
 
 @contextmanager
@@ -192,7 +197,7 @@ class Walk:
 
     def path(self, route, slug="first", objects=None):
         objects = objects or self.first.objects
-        return f"{address(route, slug, objects)}?{urlencode(objects['query'])}"
+        return f"{address(route, slug, objects)}?{urlencode(objects['query'] | SHARED_PAGES)}"
 
     def as_owner(self, route):
         """Shows that the addresses are real, so that the refusals mean something. Returns what the owner sees."""

@@ -134,6 +134,10 @@ def test_a_former_owner_keeps_no_secret_that_works(admin_client, admin_user, sit
     assert Client().get(link).status_code == 404
 
 
+def test_a_site_name_that_no_database_can_hold_is_not_found(owner_client):
+    assert owner_client.get("/sites/%00/members/").status_code == 404
+
+
 def test_an_unknown_role_changes_nothing(owner_client, site, viewer):
     assert change(owner_client, viewer, "").status_code == 400
     assert roles(site)["viewer"] == "viewer"
