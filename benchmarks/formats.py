@@ -73,8 +73,8 @@ def combined(r: Request) -> str:
 
 def elb(r: Request) -> str:
     return (
-        f"{r.iso} app/site/50dc6c49 {r.client}:{r.port} 10.0.0.1:80 0.000 0.002 0.000 {r.status} {r.status} 34 {r.size} "
-        f'"GET {r.url} HTTP/1.1" "{r.agent}" ECDHE-RSA-AES128-GCM-SHA256 TLSv1.2'
+        f"{r.iso} app/site/50dc6c49 {r.client}:{r.port} 10.0.0.1:80 0.000 0.002 0.000 {r.status} {r.status} 34 "
+        f'{r.size} "GET {r.url} HTTP/1.1" "{r.agent}" ECDHE-RSA-AES128-GCM-SHA256 TLSv1.2'
     )
 
 
@@ -108,9 +108,9 @@ WRITERS: dict[str, Callable[[Request], str]] = {
     "traefik": lambda r: f'{combined(r)} {r.port} "web@docker" "http://172.18.0.3:80" 4ms',
     "iis": lambda r: f"{r.when:%F %T} 10.0.0.1 GET {r.path} - 443 - {r.client} {r.agent.replace(' ', '+')} "
         f"{r.referrer} {r.status} 0 0 15",
-    "cloudfront": lambda r: f"{r.when:%F}\t{r.when:%T}\tAMS1-C1\t{r.size}\t{r.client}\tGET\td1.cloudfront.net\t{r.path}\t"
-        f"{r.status}\t{r.referrer}\t{r.agent.replace(' ', '%20')}\t-\t-\tHit\t{r.port:056x}\t{HOST}",
-    "alb": lambda r: f'h2 {elb(r)} arn:aws:elasticloadbalancing:eu-west-1:0:targetgroup/site/73e2 "Root=1" "{HOST}" "-"',
+    "cloudfront": lambda r: f"{r.when:%F}\t{r.when:%T}\tAMS1-C1\t{r.size}\t{r.client}\tGET\td1.cloudfront.net\t"
+        f"{r.path}\t{r.status}\t{r.referrer}\t{r.agent.replace(' ', '%20')}\t-\t-\tHit\t{r.port:056x}\t{HOST}",
+    "alb": lambda r: f'h2 {elb(r)} arn:aws:elasticloadbalancing:eu-west-1:0:targetgroup/s/7 "Root=1" "{HOST}" "-"',
     "elb": elb,
     "s3": lambda r: f'{7:064x} site [{r.clock} +0000] {r.client} - {r.port:016X} WEBSITE.GET.OBJECT {r.path[1:]} '
         f'"{r.line}" {r.status} - {r.size} {r.size} 7 6 "{r.referrer}" "{r.agent}" - {r.port:076x} - - - {HOST} -',

@@ -16,8 +16,10 @@ SPELLINGS = {
     "tabs": "whole milk\ttea\ntea\njam\ttea\n",
     "quoted": '"whole milk", "tea"\n"tea"\n"jam","tea"\n',
     "numbered columns": "Item(s),Item 1,Item 2\n2,whole milk,tea\n1,tea,\n2,jam,tea\n",
-    "orders": "Sales, March\n\nOrder ID,SKU,Product Name,Qty\n7,1,whole milk,2\n8,2,tea,1\n9,3,jam,1\n7,2,tea,1\n9,2,tea,1\n",
-    "shopify": 'Name,Notes,Lineitem name\n#1,"ring,\ntwice",whole milk\n#1,,tea\n#2,12" box,tea\n#3,,jam\n#3,,tea\n,,\n',
+    "orders": "Sales, March\n\nOrder ID,SKU,Product Name,Qty\n"
+    "7,1,whole milk,2\n8,2,tea,1\n9,3,jam,1\n7,2,tea,1\n9,2,tea,1\n",
+    "shopify": "Name,Notes,Lineitem name\n"
+    '#1,"ring,\ntwice",whole milk\n#1,,tea\n#2,12" box,tea\n#3,,jam\n#3,,tea\n,,\n',
     "a list for each order": 'TID,Items\nT1,"whole milk, tea"\nT2,tea\nT3,jam,tea\n',
     "ticks": "id,whole milk,jam,tea\n1,1,0,1\n2,0,0,1\n3,FALSE,TRUE,TRUE\n",
 }

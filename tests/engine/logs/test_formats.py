@@ -82,7 +82,8 @@ SAMPLES = {
         ClientRequestPath="/a", ClientRequestURI="/a?b=1", ClientRequestReferer=REFERRER, ClientRequestUserAgent=AGENT,
         EdgeResponseStatus=200, EdgeStartTimestamp=NOON * 10**9 + 999_999_999), HOSTED),
     "google cloud": (dumps(httpRequest={"requestMethod": "GET", "requestUrl": ABSOLUTE["target"], "status": 200,
-        "userAgent": AGENT, "remoteIp": "192.0.2.1"}, receiveTimestamp="2026-03-10T12:00:09Z", timestamp=ISO), ABSOLUTE),
+        "userAgent": AGENT, "remoteIp": "192.0.2.1"}, receiveTimestamp="2026-03-10T12:00:09Z", timestamp=ISO),
+        ABSOLUTE),
     "nginx json": (json.dumps({"time_local": f"{CLOCK} +0000", "remote_addr": "192.0.2.1", "request": REQUEST[1:-1],
         "status": "200", "http_referer": REFERRER, "http_user_agent": AGENT, "http_x_forwarded_for": ""}), FULL),
     "json with the query apart": (dumps(ts=NOON * 1000, ip="192.0.2.1", method="GET", path="/a", query="?b=1",
@@ -183,6 +184,14 @@ def test_json_text_survives_its_escapes():
     line = dumps(time=NOON, ip="192.0.2.1", method="GET", uri="/", status=200, agent=agent)
     assert row(line)["agent"] == row(WRAPPERS["docker"](line))["agent"] == agent
     assert row(line.replace("\\ude00", ""))["target"] == "/"
+
+
+@pytest.mark.parametrize("size", [150, 10_000])
+def test_indented_json_as_google_cloud_and_jq_save_it(size, monkeypatch):
+    monkeypatch.setattr(line_reader, "CHUNK_BYTES", size)
+    entries = [json.loads(SAMPLES[name][0]) for name in ("google cloud", "caddy", "google cloud")]
+    for text in (json.dumps(entries, indent=2), "\n".join(json.dumps(entry, indent=2) for entry in entries)):
+        assert canonical(read(text.encode()).rows) == canonical([ABSOLUTE, HOSTED, ABSOLUTE])
 
 
 def test_w3c_fields_may_change_between_lines_and_chunks(monkeypatch):

@@ -113,7 +113,7 @@ def test_a_cut_log_inside_an_archive_is_skipped_whole(monkeypatch):
         (ERRORS, "error log"),
         (LOG.decode().encode("utf-16-le"), "UTF-16"),
         (b"Dear reader,\n", "LogFormat"),
-        (b'[\n  {\n    "status": 200\n  }\n]\n', "JSON array"),
+        (b'[{"status": 200}]\n', "JSON array"),
         (b"#Fields: date time\n", "no requests"),
         (b"#Fields: date time cs-method cs-uri-stem\n2026-03-10 12:00:00 GET /\n", "address and the response status"),
         (b'{"ip":"192.0.2.1","method":"GET","uri":"/","status":200}\n', "lack a readable time"),

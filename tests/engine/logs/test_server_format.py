@@ -29,7 +29,7 @@ CASES = {
     "nginx json with its own keys": ("""log_format j escape=json '{"t":$msec,"a":"$remote_addr","m":"$request_method",'
         '"u":"$request_uri","s":$status,"b":"$http_user_agent"}';""",
         f'{{"t":{NOON}.123,"a":"192.0.2.1","m":"GET","u":"/a?b=1","s":200,"b":"8\\" Tab"}}', {"agent": '8" Tab'}),
-    "nginx, nothing between variables": ("$time_iso8601 $remote_addr $request_method $scheme://$host$request_uri $status",
+    "nginx, variables abut": ("$time_iso8601 $remote_addr $request_method $scheme://$host$request_uri $status",
         "2026-03-10T13:00:00+01:00 192.0.2.1 GET https://example.com/a?b=1 200", {"host": "example.com"}),
     "nginx path and arguments": ("$msec $remote_addr $request_method $uri$is_args$args $status",
         f"{NOON}.000 192.0.2.1 GET /a?b=1 200", {}),

@@ -77,7 +77,7 @@ def _baskets(text: str) -> Baskets:
     table = _table(text[len(comments) :], lines.slice(comments.count("\n")))
     item = pl.element()
     items = table.items.list.filter(item != "").list.unique(maintain_order=True)
-    skipped = Counter(table.skipped) + Counter(header=comments.count("\n"), blank=(items.list.len() == 0).sum())
+    skipped = Counter(table.skipped) + Counter(header=comments.count("\n"), blank=int((items.list.len() == 0).sum()))
     return Baskets(items.filter(items.list.len() > 0), len(lines), dict(skipped), table.format)
 
 

@@ -38,7 +38,7 @@ class Chunk:
 def open_utf8(source: Source) -> IO[bytes] | Source:
     """The file as it is, unless a byte-order mark says otherwise, as in the UTF-16 that PowerShell saves."""
     if encoding := next((name for mark, name in _MARKS.items() if source.head.startswith(mark)), None):
-        return codecs.EncodedFile(source, "utf-8", encoding, errors="replace")  # type: ignore[arg-type]
+        return codecs.EncodedFile(source, "utf-8", encoding, errors="replace")
     _refuse_binary(source.head)
     return source
 
@@ -53,7 +53,27 @@ def _lines_after_break(text: bytes) -> pl.Series:
 
 
 def read_chunks(source: Source) -> Iterator[Chunk]:
-    """An over-long line comes out shortened, but still over-long."""
+    """An over-long line comes out shortened, but still over-long. Indented JSON comes out as an object a line."""
+    indented = re.match(rb"(?:\[\r?\n)?([ \t]*\{)\r?\n", source.head.removeprefix(codecs.BOM_UTF8))
+    chunks = _physical_lines(source)
+    return _whole_objects(chunks, indented[1].decode()) if indented else chunks
+
+
+def _whole_objects(chunks: Iterator[Chunk], opening: str) -> Iterator[Chunk]:
+    """For logs saved from Google's Logs Explorer, gcloud or jq."""
+    line = pl.col("line")
+    place = ((line == opening) | (line == "]")).cum_sum().alias("object")
+    rest = pl.Series("line", dtype=pl.String)
+    for chunk in chunks:
+        lines = pl.concat([rest, chunk.lines.alias("line")]).to_frame()
+        texts = lines.group_by(place, maintain_order=True).agg(line.str.strip_chars())["line"].list.join("")
+        # The last object may go on in the next chunk.
+        rest = texts.tail(1).str.head(limits.MAX_LINE_BYTES + 1)
+        yield Chunk(texts.head(-1))
+    yield Chunk(rest)
+
+
+def _physical_lines(source: Source) -> Iterator[Chunk]:
     file = open_utf8(source)
     rest, endless = b"", 0
     while data := file.read(CHUNK_BYTES):

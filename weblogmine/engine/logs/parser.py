@@ -88,9 +88,8 @@ class Parser:
 
     def _is_cut(self, line: str) -> bool:
         """Cut in the right place, a combined line reads as a common one, or loses its forwarded-for field."""
-        quotes = self._recent.str.count_matches('"', literal=True)
-        in_lines_before = quotes.filter(quotes > 0)
-        return len(in_lines_before) > 1 and not line.endswith("}") and (in_lines_before > line.count('"')).all()
+        quotes = self._recent.filter(self._recent != "").str.count_matches('"', literal=True)
+        return len(quotes) > 1 and not line.endswith("}") and (quotes > line.count('"')).all()
 
 
 class _Sorter:

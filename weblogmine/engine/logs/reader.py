@@ -42,7 +42,7 @@ def read_log(stream: BinaryIO, *, server_format: str = "") -> Iterator[Records |
 
 
 def _read_member(member: Member, own_formats: Sequence[Format]) -> Iterator[tuple[list[Records], int]]:
-    """Each chunk's records and size. Nothing comes before the first request, so a member that is no log adds no lines."""
+    """Each chunk's records and size. None come before the first request, so other members add no lines."""
     if member.fault:
         raise InputError(member.fault)
     parser, unreported = Parser(own_formats), _Skipped()

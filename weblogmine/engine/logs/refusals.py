@@ -24,7 +24,7 @@ _KNOWN_BY_SIGHT = {
     r'^\[[^\]]+\] [^ ]+ (?:TLS|SSL)v[^"]+"': (
         "It is Apache's ssl_request_log, which lacks the response status. Upload the access log instead."
     ),
-    r"^\[\s*(?:\{|$)": "It is one JSON array. Write one object a line, as `jq -c '.[]'` does.",
+    r"^\[\s*\{": "It is one JSON array on a single line. Write one object a line, as `jq -c '.[]'` does.",
     r"^\s*<(?:!DOCTYPE|!doctype|html|\?xml)": "It is an HTML or XML document, not an access log.",
 }
 

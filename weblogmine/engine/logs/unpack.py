@@ -34,7 +34,10 @@ _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_DAMAGE = (OSError, zlib.error, isal_zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE: tuple[Any, ...] = (
+    *(zlib.error, isal_zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError),
+    *(OSError, NotImplementedError, ValueError),
+)
 _HEAD_BYTES = 4096
 
 # A name, with its content or the reason why that cannot be had.
@@ -128,7 +131,7 @@ def _reporting_damage() -> Iterator[None]:
         yield
     except EOFError as error:
         raise _DamageError("The compressed file is cut short. Copy it from the server again.") from error
-    except (*_DAMAGE, NotImplementedError, ValueError) as error:
+    except _DAMAGE as error:
         # A damaged zip can send a seek to before its start. Other system errors are not the file's fault.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise

@@ -115,8 +115,8 @@ ANY_JSON = JsonLines(
     {
         "day": "date",
         "time": "time_local time_iso8601 msec start_time time timestamp @timestamp ts datetime date_time date",
-        "client": "remote_addr remote_ip client_ip remoteAddr remoteAddress remoteIP remoteIp clientIP clientIp clientip"
-        " c-ip remote_address remote_host remoteHost client_addr downstream_remote_address client.ip source.ip"
+        "client": "remote_addr remote_ip client_ip remoteAddr remoteAddress remoteIP remoteIp clientIP clientIp"
+        " clientip c-ip remote_address remote_host remoteHost client_addr downstream_remote_address client.ip source.ip"
         " ip client remote",
         "forwarded": "http_x_forwarded_for x_forwarded_for x-forwarded-for X-Forwarded-For forwarded_for x_forward_for"
         " xff xForwardedFor forwardedFor http_cf_connecting_ip http_x_real_ip",
@@ -125,8 +125,8 @@ ANY_JSON = JsonLines(
         "target": "request_uri requestUri request_url x-envoy-origin-path uri url path request_path request"
         " cs-uri-stem url.original url.path",
         "query": "args query_string query request_query cs-uri-query url.query",
-        "status": "status status_code statusCode response_code response_status http_status httpStatus sc-status"
-        " code response http.response.status_code",
+        "status": "status status_code statusCode response_code response_status http_status httpStatus"
+        " sc-status code response http.response.status_code",
         "host": "http_host vhost request_host authority :authority x-host-header host server_name url.domain",
         "referrer": "http_referer http_referrer referer referrer Referer http.request.referrer",
         "agent": "http_user_agent user_agent userAgent useragent user-agent User-Agent agent ua user_agent.original",

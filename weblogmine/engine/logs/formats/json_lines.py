@@ -1,4 +1,4 @@
-"""One JSON object a line. Values are found by key at any depth, which is faster than decoding and survives bad lines."""
+"""One JSON object a line. Values are found by key at any depth, which beats decoding and survives bad lines."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -68,7 +68,7 @@ ISTIO = Template(
 )
 NGINX_PROXY_MANAGER = Template(
     "nginx-proxy-manager",
-    rf"\[(?<time>[^\]]+)\] (?:.* )?(?<status>[0-9]{{3}}) - (?<method>[A-Z]+) https? (?<host>[^ ]+) "
+    r"\[(?<time>[^\]]+)\] (?:.* )?(?<status>[0-9]{3}) - (?<method>[A-Z]+) https? (?<host>[^ ]+) "
     r'"(?<target>.*)" \[Client (?<client>[^\]]+)\] .*"(?<agent>.*)" "(?<referrer>.*)".*',
     (r"^\[[0-9]{2}/",),
 )

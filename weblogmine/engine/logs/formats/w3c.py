@@ -1,6 +1,6 @@
 """W3C extended logs (IIS, CloudFront and others), whose lines mean what the last #Fields line says."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -70,14 +70,15 @@ class W3c:
                 yield field, self.fields.index(name)
 
     def _unescaped(self, found: pl.DataFrame) -> Iterator[pl.Series]:
-        convert = {
+        by_maker: dict[str, dict[str, Callable[[pl.Series], pl.Series]]] = {
             # IIS writes a space as a plus, and by default serves no path that holds a real plus.
             "iis": {"agent": _plus_to_space, "cookie": _plus_to_space, "target": _plus_to_escape},
             # CloudFront escapes what was escaped already.
             "cloudfront": dict.fromkeys(["agent", "cookie"], _percent_decoded)
             | dict.fromkeys(["target", "query", "referrer"], _escaped_once),
             "w3c": {"agent": _plus_to_space, "cookie": _plus_to_space, "target": _with_scheme},
-        }[self.name]
+        }
+        convert = by_maker[self.name]
         return (on_distinct(found[field], convert[field]).alias(field) for field in convert if field in found)
 
 
