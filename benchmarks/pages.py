@@ -36,7 +36,7 @@ def store_site(sessions: int, pages: int) -> Any:
     for (number,), people in pl.concat(weeks).head(sessions).group_by(pl.col("start") // DAY, maintain_order=True):
         day, digest = date(1970, 1, 1) + timedelta(number), store_sessions(site, people)
         segment = Segment(
-            site=site, day=day, digest=digest, session_count=len(people), view_count=people["views"].sum()
+            site=site, day=day, digest=digest, session_count=len(people), view_count=int(people["views"].sum())
         )
         save_segment(segment, session_rows(people.with_columns(file=0)))
     return site

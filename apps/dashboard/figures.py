@@ -1,6 +1,6 @@
 """The dashboard's charts, apart from the graph."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -28,11 +28,19 @@ def trend(calendar: Calendar, series: Mapping[str, Sequence[float | None]], heig
         x_axis["tickformat"] = "%-d %b" if len(calendar.labels) < 300 else "%b %Y"
         if len(calendar.labels) <= 5:
             x_axis["dtick"] = 86_400_000
-    return charts.lines(calendar.labels, series, height=height, xaxis=x_axis, yaxis={"nticks": 6, **y})
+    y_axis = y or _count_axis([count or 0 for counts in series.values() for count in counts])
+    return charts.lines(calendar.labels, series, height=height, xaxis=x_axis, yaxis=y_axis)
+
+
+def _count_axis(counts: Iterable[float]) -> dict[str, Any]:
+    """Never a tick at half a session."""
+    return {"dtick": 1} if max(counts) < 6 else {"nticks": 6}
 
 
 def histogram(bands: dict[str, int], name: str) -> Figure:
-    return charts.bars(list(bands), {name: list(bands.values())}, height=190, bargap=0.25, yaxis={"nticks": 5})
+    return charts.bars(
+        list(bands), {name: list(bands.values())}, height=190, bargap=0.25, yaxis=_count_axis(bands.values())
+    )
 
 
 def rule_scatter(shown: Shown, rules: pl.DataFrame) -> Figure:
@@ -57,9 +65,19 @@ def rule_scatter(shown: Shown, rules: pl.DataFrame) -> Figure:
         "marker": {"size": 7, "opacity": 0.6},
         "hovertemplate": "%{text}<br>support %{x:.2~%}, confidence %{y:.0%}<extra></extra>",
     }
-    x_axis = charts.axis("Support", type="log", tickformat=".2~p", nticks=4, fixedrange=False)
+    x_axis = charts.axis(
+        "Support", type="log", tickformat=".2~p", tickvals=_support_ticks(points["support"]), fixedrange=False
+    )
     y_axis = charts.axis("Confidence", tickformat=".0%", range=[0, 1.06], fixedrange=False)
     return charts.figure(trace, height=200, xaxis=x_axis, yaxis=y_axis, dragmode="select", hovermode="closest")
+
+
+def _support_ticks(supports: pl.Series) -> list[float]:
+    """Round values within the range, or else its ends. Plotly's own ticks crowd on a narrow log axis."""
+    low, high = min(supports), max(supports)
+    steps = (1,) if high > 100 * low else (1, 2, 5)
+    ticks = [tick for power in range(-9, 1) for step in steps if low <= (tick := step * 10.0**power) <= high]
+    return ticks if len(ticks) > 1 else [low, high]
 
 
 def flow_sankey(shown: Shown, page: str, sides: Sequence[Sequence[tuple[str, int, bool]]]) -> Figure:

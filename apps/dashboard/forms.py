@@ -1,5 +1,7 @@
 from django import forms
 
+from apps.mining.models import Run
+
 
 def _day(label: str) -> forms.DateField:
     return forms.DateField(
@@ -12,3 +14,7 @@ class PeriodForm(forms.Form):
 
     first_day = _day("From")
     last_day = _day("To")
+
+    @classmethod
+    def for_days_of(cls, run: Run | None) -> "PeriodForm":
+        return cls(initial={"first_day": run.first_day, "last_day": run.last_day} if run else {})

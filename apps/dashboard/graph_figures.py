@@ -11,7 +11,7 @@ from apps.ui.charts import Figure
 COLOURS = 8
 EDGE_WIDTHS = (0.8, 1.6, 2.8)
 # A label that does not fit is tried again shorter.
-LABEL_LENGTHS = (28, 20, 14)
+LABEL_LENGTHS = (30, 22, 16)
 MATRIX_LABEL_LENGTH = 34
 MATRIX_CELL = 18
 

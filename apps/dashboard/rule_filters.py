@@ -50,7 +50,7 @@ class Bound(forms.CharField):
 
 
 def _page_field(label: str) -> forms.CharField:
-    attributes = {"list": "page-names", "autocomplete": "off", "placeholder": "a name, or /section/*"}
+    attributes = {"list": "page-names", "autocomplete": "off", "placeholder": "name or /dir/*"}
     return forms.CharField(label=label, required=False, max_length=4000, widget=forms.TextInput(attributes))
 
 
@@ -81,7 +81,12 @@ class RuleFilters(forms.Form):
     def measures(self) -> list[dict[str, Any]]:
         shown = self.columns
         return [
-            {"column": column, "shown": column in shown, "bounds": (self[f"min_{name}"], self[f"max_{name}"])}
+            {
+                "column": column,
+                "shown": column in shown,
+                "default": name in DEFAULT_COLUMNS,
+                "bounds": (self[f"min_{name}"], self[f"max_{name}"]),
+            }
             for name, column in COLUMNS.items()
         ]
 

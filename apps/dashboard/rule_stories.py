@@ -11,6 +11,7 @@ from weblogmine.engine.sessions.evidence import RuleEvidence
 
 # In a list, a common rule's order and clicks come from about this many of its sessions.
 SESSIONS_SAMPLED = 2500
+RULES_CONSIDERED = 500
 
 
 def side_pages(side: str) -> list[str]:
@@ -68,15 +69,21 @@ class RuleStory:
         return self.evidence.clicked_either_way / max(1, len(self.evidence.sessions))
 
 
-def best_stories(shown: Shown, condition: pl.Expr, top: int) -> list[RuleStory]:
-    """The strongest rules of the default view, one for each set of pages."""
-    rules = shown.results.rules.filter(shown.results.default_rules).filter(condition)
-    keys = ["strength", "confidence", "antecedent", "consequent"]
+def best_stories(shown: Shown, top: int, page: str | None = None) -> list[RuleStory]:
+    """The strongest rules of the default view, or those on one page. Each tells of pages that no earlier one did."""
+    results, keys = shown.results, ["strength", "confidence", "antecedent", "consequent"]
+    rules = results.rules.lazy().filter(results.default_rules)
+    if page is not None:
+        rules = rules.filter(pl.any_horizontal(pl.col(keys[2:]).str.contains(side_text([page]), literal=True)))
     by_pages: dict[frozenset[str], list[RuleStory]] = {}
-    for row in rules.top_k(top * 8, by=keys).sort(keys, descending=True).to_dicts():
+    told: set[str] = set()
+    for row in rules.top_k(RULES_CONSIDERED, by=keys).sort(keys, descending=True).collect().to_dicts():
         story = RuleStory(shown, row)
-        by_pages.setdefault(frozenset(story.antecedent + story.consequent), []).append(story)
-    return [_in_visiting_order(stories) for stories in list(by_pages.values())[:top]]
+        pages = frozenset(story.antecedent + story.consequent)
+        if pages in by_pages or (len(by_pages) < top and told.isdisjoint(pages - {page})):
+            by_pages.setdefault(pages, []).append(story)
+            told |= pages
+    return [_in_visiting_order(stories) for stories in by_pages.values()]
 
 
 def _in_visiting_order(stories: list[RuleStory]) -> RuleStory:

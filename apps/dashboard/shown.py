@@ -47,7 +47,7 @@ class Shown:
     def url(self, view: str, /, **query: object) -> str:
         return site_url(f"dashboard:{view}", self.slug, **query, **self.link_query)
 
-    def render(self, request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
+    def render(self, request: HttpRequest, template: str, status: int = 200, /, **context: Any) -> HttpResponse:
         shared = {"site": self.site, "run": self.run, "shown": self, "words": self.words}
         return render(request, f"dashboard/{template}.html", shared | context, status=status)
 

@@ -10,6 +10,8 @@ from django.http import HttpRequest, StreamingHttpResponse
 
 from apps.ui import downloads, formats
 
+Exported = Sequence[str | pl.Expr]
+
 CELL_FORMATS = {
     "count": formats.count,
     "percent": formats.percent,
@@ -60,7 +62,7 @@ def page_of(request: HttpRequest, frame: pl.DataFrame, order: Order, columns: Se
 
 
 def requested_download(
-    request: HttpRequest, frame: pl.DataFrame, order: Order, columns: Sequence[str | pl.Expr], name: str
+    request: HttpRequest, frame: pl.DataFrame, order: Order, columns: Exported, name: str
 ) -> StreamingHttpResponse | None:
     """Every row of the table, in its order, if `?format=` asks for a file."""
     format_ = request.GET.get("format")

@@ -16,7 +16,9 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
 
 def lines(x: Sequence[Any], series: Mapping[str, Sequence[float | None]], **layout: Any) -> Figure:
     """One line for each named series. A single series is filled, and needs no legend."""
-    style = {"type": "scatter", "mode": "lines" if len(x) > 31 else "lines+markers", "x": list(x), "cliponaxis": False}
+    # A value between two gaps has no line, so it needs a marker.
+    marked = len(x) <= 31 or any(None in values for values in series.values())
+    style = {"type": "scatter", "mode": "lines+markers" if marked else "lines", "x": list(x), "cliponaxis": False}
     if len(series) == 1:
         style |= {"fill": "tozeroy", "fillcolor": "var(--chart-fill)"}
     traces = [{**style, "name": name, "y": list(values)} for name, values in series.items()]

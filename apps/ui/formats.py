@@ -52,12 +52,14 @@ def probability(value: float | None) -> str:
 
 
 def shortened(name: str, length: int) -> str:
-    """Keeps the end of an address, which tells pages apart, from a slash if one is near."""
+    """Drops leading folders first, and then the middle of what is left: its ends are what tell pages apart."""
     if len(name) <= length:
         return name
-    end = name[1 - length :]
-    slash = end.find("/", 0, length * 2 // 3)
-    return "…" + end[max(slash, 0) :]
+    slash = name.find("/", len(name) - length + 1, len(name) - 1)
+    if slash >= 0:
+        return f"…{name[slash:]}"
+    last, tail = name.rstrip("/").rpartition("/")[2], length // 4
+    return last if len(last) <= length else f"{last[: length - tail - 1]}…{last[-tail:]}"
 
 
 def duration(seconds: float | None) -> str:

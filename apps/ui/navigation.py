@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.urls import NoReverseMatch
-
 from apps.ui.links import site_url
 
 APPS_THAT_SHOW_A_RUN = ("dashboard:", "advice:")
@@ -11,7 +9,12 @@ APPS_THAT_SHOW_A_RUN = ("dashboard:", "advice:")
 # Each tab is a label, its view, and the other views that it stands for.
 SECTIONS: dict[str, list[tuple[str, ...]]] = {
     "Overview": [("Overview", "dashboard:overview")],
-    "Advice": [("Advice", "advice:list")],
+    "Advice": [
+        ("Advice", "advice:list", "advice:item"),
+        ("Placement", "advice:placement"),
+        ("Prefetch", "advice:prefetch"),
+        ("Link map", "advice:link_map"),
+    ],
     "Pages": [("Pages", "dashboard:pages", "dashboard:page"), ("Paths", "dashboard:paths")],
     "Rules": [
         ("Rules", "dashboard:rules", "dashboard:rule"),
@@ -43,20 +46,16 @@ def menu(slug: str, view_name: str, run: str) -> tuple[list[Link], list[Link]]:
     current = _current_view(view_name)
     sections, shown_tabs = [], []
     for label, entries in SECTIONS.items():
-        tabs = [Link(name, url, view == current) for name, view, *_ in entries if (url := _url(view, slug, run))]
+        tabs = [Link(name, _url(view, slug, run), view == current) for name, view, *_ in entries]
         is_current = any(tab.current for tab in tabs)
-        if tabs:
-            sections.append(Link(label, tabs[0].url, is_current))
+        sections.append(Link(label, tabs[0].url, is_current))
         if is_current and len(tabs) > 1:
             shown_tabs = tabs
     return sections, shown_tabs
 
 
 def _url(view: str, slug: str, run: str) -> str:
-    try:
-        return site_url(view, slug, run=run) if run and view.startswith(APPS_THAT_SHOW_A_RUN) else site_url(view, slug)
-    except NoReverseMatch:
-        return ""
+    return site_url(view, slug, run=run) if run and view.startswith(APPS_THAT_SHOW_A_RUN) else site_url(view, slug)
 
 
 def _current_view(view_name: str) -> str | None:

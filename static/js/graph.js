@@ -45,7 +45,7 @@ function bestLabel(dot, labels, isFree, clutter) {
       .map((option, rank) => ({ ...option, cost: rank / 2 + clutter(option.box) }));
     if (options.length) return options.sort((a, b) => a.cost - b.cost)[0];
   }
-  return { text: "", place: "top center" };
+  return null;
 }
 
 function labelTrace(traces, [[left, right], [bottom, top]], plot) {
@@ -61,18 +61,20 @@ function labelTrace(traces, [[left, right], [bottom, top]], plot) {
   const clutter = (box) => lines.filter((point) => overlap(point, box)).length + 4 * halos.filter((halo) => overlap(halo, box)).length;
   const labels = [];
   for (const node of new Set([nodes.meta.centre ?? 0, ...dots.keys()])) {
-    labels[node] = bestLabel(dots[node], nodes.meta.labels[node], isFree, clutter);
-    if (labels[node].box) taken.push(labels[node].box);
+    const label = bestLabel(dots[node], nodes.meta.labels[node], isFree, clutter);
+    if (!label) continue;
+    labels.push({ ...label, node });
+    taken.push(label.box);
   }
   return {
     type: "scatter",
     mode: "markers+text",
-    x: nodes.x,
-    y: nodes.y,
+    x: labels.map(({ node }) => nodes.x[node]),
+    y: labels.map(({ node }) => nodes.y[node]),
     text: labels.map(({ text }) => text),
     textposition: labels.map(({ place }) => place),
     textfont: { size: FONT_SIZE, color: "var(--text)" },
-    marker: { size: nodes.marker.size, opacity: 0 },
+    marker: { size: labels.map(({ node }) => nodes.marker.size[node]), opacity: 0 },
     hoverinfo: "skip",
   };
 }

@@ -19,5 +19,11 @@ function select(selection) {
   location.assign(address);
 }
 
+// The usual columns need no mention in the address.
+document.addEventListener("formdata", ({ target, formData }) => {
+  const boxes = [...target.querySelectorAll("[name=column]")];
+  if (boxes.every((box) => box.checked === box.hasAttribute("data-default"))) formData.delete("column");
+});
+
 const scatter = document.getElementById("scatter");
 if (scatter) (await mount(scatter)).plot.on("plotly_selected", select);

@@ -91,8 +91,9 @@ def charts_drawn(page):
 
 @pytest.fixture
 def serious_findings(page):
-    def check():
-        found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    def check(*only_rules):
+        options = {"resultTypes": ["violations"]} | ({"runOnly": list(only_rules)} if only_rules else {})
+        found = Axe().run(page, options=options).response["violations"]
         serious = (finding for finding in found if finding["impact"] in ("serious", "critical"))
         return [(page.url, finding["id"], finding["nodes"][0]["html"][:200]) for finding in serious]
 

@@ -13,6 +13,7 @@ from apps.dashboard.rule_stories import best_stories
 from apps.dashboard.shown import Shown, activity, newest_published, run_view
 from apps.dashboard.tables import search_pages, typed
 from apps.dashboard.views.pages import page_bars
+from apps.mining.models import Run
 from apps.sites.models import Site
 from apps.ui.bars import Bar
 
@@ -26,7 +27,7 @@ def overview(request: HttpRequest, shown: Shown) -> HttpResponse:
     statistics, words = shown.results.statistics, shown.words
     context: dict[str, Any] = {
         "statistics": statistics,
-        "stories": best_stories(shown, pl.lit(True), TOP_RULES),
+        "stories": best_stories(shown, TOP_RULES),
         "top_pages": _top(shown, "sessions"),
         "depths": figures.histogram(statistics.depths, words["sessions"].capitalize()),
         "changes": latest_changes(shown),
@@ -39,7 +40,7 @@ def overview(request: HttpRequest, shown: Shown) -> HttpResponse:
             "entries": _top(shown, "entries"),
             "exits": _top(shown, "exits"),
             "sources": [Bar(host, count) for host, count in statistics.sources.items()],
-            "period_form": PeriodForm(initial={"first_day": shown.run.first_day, "last_day": shown.run.last_day}),
+            "period_form": PeriodForm.for_days_of(shown.run),
         }
     return shown.render(request, "overview", **context, **activity(shown.site))
 
@@ -74,6 +75,6 @@ def _top(shown: Shown, column: str) -> list[Bar]:
     return page_bars(shown, ranked.head(LIST_LENGTH), shown.run.session_count)
 
 
-def _failed_since(shown: Shown) -> Any:
+def _failed_since(shown: Shown) -> Run | None:
     latest = shown.site.runs.filter(is_period=False).defer("segments").first()
     return latest if latest and latest.error and not shown.link_query else None

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from apps.dashboard import figures
 from apps.dashboard.rule_stories import best_stories
 from apps.dashboard.shown import Shown, run_view
-from apps.dashboard.tables import Column, Order, chosen, holding, page_of, requested_download, search_pages, typed
+from apps.dashboard.tables import Column, Order, chosen, page_of, requested_download, search_pages, typed
 from apps.ui import formats
 from apps.ui.bars import Bar
 from apps.ui.links import page_url
@@ -13,7 +13,7 @@ from weblogmine.engine.sessions.paths import frequent_paths
 
 PAGE_SIZE = 50
 LIST_LENGTH = 8
-TOP_RULES = 6
+TOP_RULES = 5
 TOP_PATHS = 20
 PATH_STEPS = (1, 2, 3, 4, 5)
 
@@ -51,9 +51,7 @@ def page(request: HttpRequest, shown: Shown) -> HttpResponse:
     name = request.GET.get("page", "")
     found = shown.results.page(name)
     if found is None:
-        return shown.render(request, "unknown_page", status=404, name=name)
-    names = shown.results.pages["page"]
-    mentions = holding(pl.col("antecedent"), name, names) | holding(pl.col("consequent"), name, names)
+        return shown.render(request, "unknown_page", 404, name=name)
     return shown.render(
         request,
         "page",
@@ -61,7 +59,7 @@ def page(request: HttpRequest, shown: Shown) -> HttpResponse:
         found=found,
         share=found["sessions"] / shown.run.session_count,
         seen_with=page_bars(shown, seen_with(shown.results.trails, found["id"]).head(LIST_LENGTH), found["sessions"]),
-        stories=best_stories(shown, mentions, TOP_RULES),
+        stories=best_stories(shown, TOP_RULES, name),
         **_movement(shown, found) if shown.timed else {},
     )
 

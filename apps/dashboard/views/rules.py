@@ -8,7 +8,7 @@ from apps.dashboard import figures
 from apps.dashboard.rule_filters import COLUMNS, RuleFilters, select_rules
 from apps.dashboard.rule_stories import RuleStory, side_pages, side_text
 from apps.dashboard.shown import Shown, run_view
-from apps.dashboard.tables import Column, Order, chosen, holding, page_of, requested_download, typed
+from apps.dashboard.tables import Column, Exported, Order, chosen, holding, page_of, requested_download, typed
 from weblogmine.engine.sessions.evidence import Sample
 from weblogmine.engine.sessions.paths import Path
 
@@ -31,7 +31,13 @@ def rules(request: HttpRequest, shown: Shown) -> HttpResponseBase:
     filters = RuleFilters(request.GET, max_length=shown.run.max_length, noun=shown.words["page"])
     selection, columns = select_rules(shown.results, filters), filters.columns
     order = Order.requested(request, list(COLUMNS.values()), "-strength")
-    exported = [_as_list("antecedent"), _as_list("consequent"), *(c.name for c in columns), "significant", "redundant"]
+    exported: Exported = [
+        _as_list("antecedent"),
+        _as_list("consequent"),
+        *(c.name for c in columns),
+        "significant",
+        "redundant",
+    ]
     if download := requested_download(request, selection.rules, order, exported, f"{shown.slug}-rules"):
         return download
     page = page_of(request, selection.rules, order, columns, RULES_PER_PAGE)
@@ -53,7 +59,7 @@ def rule(request: HttpRequest, shown: Shown) -> HttpResponse:
     antecedent, consequent = (sorted(set(request.GET.getlist(side))) for side in ("if", "then"))
     found = shown.results.rules.filter(antecedent=side_text(antecedent), consequent=side_text(consequent))
     if found.is_empty():
-        return shown.render(request, "unknown_rule", status=404, antecedent=antecedent, consequent=consequent)
+        return shown.render(request, "unknown_rule", 404, antecedent=antecedent, consequent=consequent)
     story = RuleStory(shown, found.row(0, named=True), exact=True)
     return shown.render(
         request,
@@ -77,7 +83,7 @@ def itemsets(request: HttpRequest, shown: Shown) -> HttpResponseBase:
         holding(pl.col("pages"), search, shown.results.pages["page"]) if search else True,
     )
     order = Order.requested(request, ITEMSET_COLUMNS, "-count")
-    exported = [_as_list("pages"), "count", "support", "closed", "maximal"]
+    exported: Exported = [_as_list("pages"), "count", "support", "closed", "maximal"]
     if download := requested_download(request, found, order, exported, f"{shown.slug}-itemsets"):
         return download
     page = page_of(request, found, order, ITEMSET_COLUMNS, ITEMSETS_PER_PAGE)

@@ -30,7 +30,7 @@ def runs(request: HttpRequest, site: Site) -> HttpResponse:
         "page": Paginator(history, RUNS_PER_PAGE).get_page(request.GET.get("p")),
         "current": current,
         "comparable": list(history.published().filter(session_count__gt=0)[:RUNS_TO_CHOOSE_FROM]),
-        "period_form": PeriodForm(initial=current and {"first_day": current.first_day, "last_day": current.last_day}),
+        "period_form": PeriodForm.for_days_of(current),
     }
     return render(request, "dashboard/runs.html", context | activity(site))
 

@@ -109,7 +109,7 @@ def test_filters_select_what_a_plain_scan_does(mined, get):
 
 
 def test_nonsense_in_the_address_is_no_fault(mined, get):
-    for junk in ("(*[\\", "\x00", "-1", "9" * 30, "nan", "²"):
+    for junk in ("(*[\\", "\x00", "-1", "9" * 30, "nan", "²", "k" * 5000):
         names = ("q", "sort", "p", "length", "size", "steps", "kind", "show", "column", "min_lift", "format")
         for path in ("pages/", "paths/", "rules/", "itemsets/", "graph/"):
             get(path, page=junk, **dict.fromkeys(names, junk))

@@ -36,7 +36,11 @@ def test_formats(format_, value, text):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("/short", "/short"), ("/shop/boots/alpine.html", "…/alpine.html"), ("/" + "a" * 30 + "z", "…" + "a" * 14 + "z")],
+    [
+        ("/short", "/short"),
+        ("/shop/boots/alpine.html", "…/alpine.html"),
+        ("/blog/a-very-long-story-part-2", "a-very-long…rt-2"),
+    ],
 )
-def test_shortened_keeps_the_end(name, text):
+def test_shortened_keeps_what_tells_pages_apart(name, text):
     assert formats.shortened(name, 16) == text

@@ -92,7 +92,7 @@ def test_page_and_section_statistics(trails, sessions):
     ("names", "sections"),
     [
         (["/", "/a.html", "/x/", "/x/y/z", "/w/?u=/a/b"], ["/", "/", "/x/", "/x/", "/w/"]),
-        (["/en/a/1", "/en/a/2", "/en/b/1", "/en/b/2", "/"], ["/en/a/", "/en/a/", "/en/b/", "/en/b/", "/"]),
+        ([f"/en/{folder}/{n}" for folder in "ab" for n in range(15)], ["/en/a/"] * 15 + ["/en/b/"] * 15),
         (["/x", "/x/y", "/z", "/"], ["/x/", "/x/", "/", "/"]),
         (["milk", "bread"], ["/", "/"]),
     ],
