@@ -33,7 +33,7 @@ def ours(visits: Visits, least: int, length: int) -> Outcome:
 
 def pyfim(visits: Visits, least: int, length: int) -> Outcome:
     # It leaves out items that are in every transaction, unless one is empty.
-    lists = [*(row.tolist() for row in np.split(visits.pages, visits.bounds[1:-1])), []]
+    lists: list[list[int]] = [*(row.tolist() for row in np.split(visits.pages, visits.bounds[1:-1])), []]
     runs = (timed(partial(miner, lists, supp=-least, zmax=length)) for miner in (fim.fpgrowth, fim.eclat))
     return min((seconds, (len(found), sum(count for _, count in found))) for seconds, found in runs)
 

@@ -15,6 +15,7 @@ from django.core.files.storage import default_storage
 from apps.logs.fingerprints import fingerprint
 from apps.sites.models import Site
 from apps.sites.storage import names_in, read_bytes
+from weblogmine.engine.patterns.bands import BAND_STARTS
 
 # Raise it when the files' meaning or layout changes.
 CACHE_VERSION = 1
@@ -62,7 +63,7 @@ class Cache:
 
 
 def part_key(digests: Sequence[str]) -> str:
-    return fingerprint(CACHE_VERSION, sorted(digests))[:16]
+    return fingerprint(CACHE_VERSION, BAND_STARTS, sorted(digests))[:16]
 
 
 def cache_path(site: Site, name: str) -> str:

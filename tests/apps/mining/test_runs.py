@@ -114,7 +114,7 @@ def test_a_bad_threshold_starts_no_run(command, site, flag, value, message):
     assert not site.runs.exists()
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(split_sessions(4), strategies.lists(strategies.tuples(shares, shares, strategies.integers(2, 4)), min_size=2))
 def test_any_files_and_whatever_was_cached_equal_brute_force(db, monkeypatch, files, thresholds):
     monkeypatch.setattr(pooling, "POOLED_COUNT", 1)

@@ -13,7 +13,7 @@ from tests.patterns import browsing, brute_itemsets, rules_of, subsets
 from weblogmine.engine.patterns.significance import banded_test
 from weblogmine.engine.sessions.visits import Visits
 
-STARTS = (2, 3, 4, 5, 6, 8, 11, 16, 23, 32, 45, 64)
+STARTS = (2, 3, 4, 5, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128, 181, 256, 512)
 
 
 def slow_test(sessions, left, right, length):
@@ -98,6 +98,14 @@ def test_a_section_that_is_always_passed_does_not_echo_a_rule(mine):
     assert rules_of(rules, "significant")[("/shop/a",), ("/b", "/shop")]
     assert rules_of(rules, "redundant")[("/shop/a",), ("/b", "/shop")]
     assert not rules_of(rules, "redundant")[("/shop/a",), ("/shop",)]
+
+
+def test_very_long_sessions_do_not_tie_their_pages_together(mine):
+    random = np.random.default_rng(0)
+    sessions = [random.choice(300, length, replace=False).astype(str).tolist() for length in [64, 250] * 150]
+    rules = mine([sessions], "0.3", max_length=2).rules
+    assert rules.height > 10_000
+    assert not rules["significant"].any()
 
 
 @pytest.mark.parametrize("size", [500, 3000])

@@ -76,7 +76,7 @@ def _trusted_in_either(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFram
 
 def _own_sessions(sessions: pl.DataFrame, others: pl.DataFrame) -> Visits:
     """A day that grew between the runs is a new segment, but most of its sessions are the same. Baskets never match."""
-    identity = ["start", "visitor", pl.col("pages").list.join("\n")]
+    identity = [pl.col("start"), pl.col("visitor"), pl.col("pages").list.join("\n")]
     return Visits(sessions.join(others, on=identity, how="anti").select("pages"))
 
 

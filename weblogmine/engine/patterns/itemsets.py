@@ -35,8 +35,8 @@ class Transactions:
 
     def __init__(self, bounds: NDArray[np.integer], items: NDArray[np.integer]) -> None:
         # Numba would compile again for every other type, and for read-only arrays.
-        self.bounds = np.require(bounds - bounds[0], np.int64, "CW")
-        self.items = np.require(items[bounds[0] : bounds[-1]], np.int32, "CW")
+        self.bounds = np.require(bounds - bounds[0], np.int64, ["C", "W"])
+        self.items = np.require(items[bounds[0] : bounds[-1]], np.int32, ["C", "W"])
         self.counts = np.zeros(int(self.items.max(initial=-1)) + 1, np.int64)
         self.lengths = np.zeros(len(bounds) - 1, np.int32)
         self.owners = np.zeros(len(self.items) + 1, np.int32)

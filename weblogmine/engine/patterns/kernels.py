@@ -1,7 +1,8 @@
 """Compiled loops over transactions. Only itemsets.py calls them.
 
-Both mining and counting take one item at a time and give each transaction that holds it a bit. Sets of those
-transactions are then short bitsets however sparse the data, and an itemset's count is an AND and a popcount.
+Mining and counting take one item at a time and give each transaction that holds it a bit. Sets of those transactions
+are then short bitsets however sparse the data, and an itemset's count is an AND and a popcount. Indices are made
+unsigned in the hot loops, which spares Numba's test for negative ones.
 """
 
 from typing import Any
@@ -17,9 +18,11 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 
 
-@intrinsic
-def _popcount(context: Any, word: Any) -> Any:
+def _count_bits(context: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+_popcount: Any = intrinsic(_count_bits)
 
 
 @kernel
@@ -127,14 +130,9 @@ def mine_sparse(
     comes, its transactions hold just the items that may extend it, with no sorting or filtering.
     """
     width = rows.shape[1]
-    done = np.empty(bounds[-1], np.uint32)
-    ends = np.empty(len(bounds), np.int64)
-    for transaction in range(len(bounds)):
-        ends[transaction] = bounds[transaction]
-    together = np.empty(len(ranked), np.int32)
-    met = np.empty(len(ranked) + 1, np.uint32)
-    stack = np.empty((len(ranked) * width, 2), np.int64)
-    levels = np.empty((width + 1, 4), np.int64)
+    done, ends = np.empty(bounds[-1], np.int32), bounds.copy()
+    tallies = np.empty(len(ranked), np.int32)
+    stack, levels = np.empty((len(ranked) * width, 2), np.int64), np.empty((width + 1, 4), np.int64)
     found = 0
     for rank in range(len(ranked)):
         if found == len(counts):
@@ -142,48 +140,57 @@ def mine_sparse(
         held = holders[starts[rank] : starts[rank + 1]]
         _emit(rows, counts, found, found, np.int64(0), ranked[rank], len(held))
         found += 1
-        together[rank] = 0
         if width == 1:
             continue
-        seen = 0
-        for holder in held:
-            transaction = np.uint32(holder)
-            end = ends[transaction]
-            for place in range(np.uint64(bounds[transaction]), np.uint64(end)):
-                other = done[place]
-                together[other] += 1
-                if together[other] == min_count:
-                    met[seen] = other
-                    seen += 1
-            done[np.uint64(end)] = rank
-            ends[transaction] = end + 1
-        # From here `together` holds an item's slot. The infrequent share a spare one, which saves a branch.
-        slots = 0
-        if seen:
-            for other in range(rank + 1):
-                if together[other] >= min_count:
-                    stack[slots, 0], stack[slots, 1] = ranked[other], together[other]
-                    together[other] = slots
-                    slots += 1
-                else:
-                    together[other] = seen
+        _tally_and_append(bounds, ends, done, held, rank, tallies)
+        slots = _give_slots(ranked[: rank + 1], tallies, min_count, stack)
         words = (len(held) + 63) >> 6 if width > 2 and slots > 1 else 0
         bits = np.empty((slots * min(width - 2, slots) + 1, words), np.int64)
         if words:
-            for slot in range(slots + 1):
-                for word in range(words):
-                    bits[slot, word] = 0
-            for bit in range(len(held)):
-                transaction = np.uint32(held[bit])
-                for place in range(np.uint64(bounds[transaction]), np.uint64(ends[transaction] - 1)):
-                    bits[np.uint32(together[done[place]]), bit >> 6] |= 1 << (bit & 63)
-        for other in range(rank + 1):
-            together[other] = 0
+            bits[:slots] = 0
+            for bit, transaction in enumerate(held):
+                _set_bit(bits, bit, tallies, done, bounds[transaction], ends[transaction])
         levels[1, 0], levels[1, 1], levels[1, 2], levels[1, 3] = 0, 0, slots, found - 1
         found = _descend(bits, stack, levels, np.int64(1), min_count, rows, counts, found)
         if found < 0:
             return -1
     return found
+
+
+@kernel
+def _tally_and_append(bounds: Longs, ends: Longs, done: Ints, held: Ints, rank: int, tallies: Ints) -> None:
+    """Counts the earlier items in these transactions, then adds this one to them."""
+    tallies[: rank + 1] = 0
+    for holder in held:
+        transaction = np.uint32(holder)
+        end = ends[transaction]
+        for place in range(np.uint64(bounds[transaction]), np.uint64(end)):
+            tallies[np.uint32(done[place])] += 1
+        done[np.uint64(end)] = rank
+        ends[transaction] = end + 1
+
+
+@kernel
+def _give_slots(ranked: Longs, tallies: Ints, min_count: int, stack: Longs) -> int:
+    """Stacks the frequent items and turns each tally into a slot. The others share a spare one, to save a branch."""
+    spare = 0
+    for rank in range(len(ranked)):
+        spare += tallies[rank] >= min_count
+    slots = 0
+    for rank in range(len(ranked)):
+        if tallies[rank] >= min_count:
+            stack[slots, 0], stack[slots, 1], tallies[rank] = ranked[rank], tallies[rank], slots
+            slots += 1
+        else:
+            tallies[rank] = spare
+    return slots
+
+
+@kernel
+def _set_bit(bits: Longs, bit: int, slots: Ints, items: Ints, start: int, end: int) -> None:
+    """In the slot of each of items[start:end]."""
+    for place in range(np.uint64(start), np.uint64(end)):
+        bits[np.uint32(slots[np.uint32(items[place])]), np.uint64(bit >> 6)] |= 1 << (bit & 63)
 
 
 @kernel
@@ -196,42 +203,48 @@ def count_by_group(
     """
     first = 0
     while first < len(rows):
-        pivot = rows[first, 0]
-        end, used = first, 1
+        pivot, end = rows[first, 0], first
         while end < len(rows) and rows[end, 0] == pivot:
-            for item in rows[end]:
-                if item >= 0 and slots[item] == 0:
-                    slots[item] = used
-                    used += 1
             end += 1
         held = holders[starts[pivot] : starts[pivot + 1]]
-        # Each group begins a new word, so that a word's bits all count towards one group.
-        bits = np.empty((used, (len(held) >> 6) + counts.shape[1] + 1), np.int64)
-        for slot in range(used):
-            for word in range(bits.shape[1]):
-                bits[slot, word] = 0
+        bits = np.empty((_number_items(rows[first:end], slots), (len(held) >> 6) + counts.shape[1] + 1), np.int64)
+        bits[:] = 0
         word_groups = np.empty(bits.shape[1], np.int64)
-        bit, group = 0, -1
+        bit, group = np.int64(0), -1
         for transaction in held:
+            # Each group begins a new word, so that a word's bits all count towards one group.
             if groups[transaction] != group:
                 bit, group = (bit + 63) & -64, groups[transaction]
             word_groups[bit >> 6] = group
-            for place in range(np.uint64(bounds[transaction]), np.uint64(bounds[transaction + 1])):
-                bits[np.uint32(slots[np.uint32(items[place])]), bit >> 6] |= 1 << (bit & 63)
+            _set_bit(bits, bit, slots, items, bounds[transaction], bounds[transaction + 1])
             bit += 1
-        words = (bit + 63) >> 6
         for row in range(first, end):
-            for word in range(words):
-                bits[0, word] = -1
-            for item in rows[row]:
-                if item >= 0:
-                    slot = slots[item]
-                    for word in range(words):
-                        bits[0, word] &= bits[slot, word]
-            for word in range(words):
-                counts[row, word_groups[word]] += _popcount(bits[0, word])
-        for row in range(first, end):
-            for item in rows[row]:
-                if item >= 0:
-                    slots[item] = 0
+            _count_row(bits, word_groups[: (bit + 63) >> 6], slots, rows[row], counts[row])
+        for item in rows[first:end].flat:
+            slots[item] = 0
         first = end
+
+
+@kernel
+def _number_items(rows: Ints, slots: Ints) -> int:
+    """Gives each item of the rows a slot from 1 up, and returns the next."""
+    used = 1
+    for item in rows.flat:
+        if item >= 0 and slots[item] == 0:
+            slots[item] = used
+            used += 1
+    return used
+
+
+@kernel
+def _count_row(bits: Longs, word_groups: Longs, slots: Ints, row: Ints, counts: Ints) -> None:
+    """Slot 0, where unwanted items went, serves to hold the intersection."""
+    for word in range(len(word_groups)):
+        bits[0, word] = -1
+    for item in row:
+        if item >= 0:
+            slot = slots[item]
+            for word in range(len(word_groups)):
+                bits[0, word] &= bits[slot, word]
+    for word in range(len(word_groups)):
+        counts[word_groups[word]] += _popcount(bits[0, word])

@@ -132,9 +132,9 @@ def graded_implication_index(
     n: ArrayLike, a: ArrayLike, b: ArrayLike, c: ArrayLike, a_squares: ArrayLike, b_squares: ArrayLike
 ) -> Floats:
     """Lagrange's index for values x, y in [0, 1]: a = Σx, b = Σy, c = Σxy, and the squares are Σx² and Σy²."""
-    n, a, b, c = (np.asarray(total, dtype=np.float64) for total in (n, a, b, c))
+    n, a, b, c, xx, yy = (np.asarray(total, dtype=np.float64) for total in (n, a, b, c, a_squares, b_squares))
     with np.errstate(divide="ignore", invalid="ignore"):
-        variance = a_squares * (n - 2 * b + b_squares) / n
+        variance = xx * (yy + n - 2 * b) / n
         return np.where(variance > 0, (a - c - _expected_counterexamples(n, a, b)) / np.sqrt(variance), np.nan)
 
 
@@ -151,7 +151,7 @@ def individual_value(has_antecedent: ArrayLike, has_consequent: ArrayLike) -> Fl
 
 def typicality(rule_intensity: ArrayLike, values: ArrayLike) -> Floats:
     """`values` has the individuals on its last axis, and `rule_intensity` one number for each rule before it."""
-    distance = np.abs(np.asarray(rule_intensity, dtype=np.float64)[..., None] - values)
+    distance = np.abs(np.asarray(rule_intensity, dtype=np.float64)[..., None] - np.asarray(values))
     furthest = distance.max(axis=-1, keepdims=True)
     return 1 - distance / np.where(furthest > 0, furthest, 1)
 
@@ -195,5 +195,6 @@ def _hypergeometric_tail(n: Floats, a: Floats, b: Floats, c: Floats) -> Floats:
             step += 1
         total[live] += added
         going = term > total[live] * 1e-15
-        live, term, a_only, b_only, both, neither = (x[going] for x in (live, term, a_only, b_only, both, neither))
+        live = live[going]
+        term, a_only, b_only, both, neither = (x[going] for x in (term, a_only, b_only, both, neither))
     return total.reshape(first.shape)
