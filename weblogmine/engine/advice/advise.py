@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from weblogmine.engine.advice.add_link import add_links, detour_item
 from weblogmine.engine.advice.broken_link import broken_links
 from weblogmine.engine.advice.buried import MIN_DEPTH, buried_pages
 from weblogmine.engine.advice.detours import Detours
-from weblogmine.engine.advice.hub import hubs
+from weblogmine.engine.advice.hub import MAX_HUBS, hubs
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.journeys import trace
 from weblogmine.engine.advice.misplaced import is_misplaced
@@ -54,34 +55,37 @@ def advise(visits: Visits) -> Findings:
 
 
 def _structural_items(structure: Structure) -> list[Item]:
+    """One item for each pattern, of the kind that tells it best."""
     journeys = structure.journeys
     picks = pick_detours(Detours.of(structure))
     served = np.zeros(len(journeys), bool)
     for pick in picks:
         served[pick.spans.lasts] |= pick.specific
-    groups, buried = list(hubs(structure)), list(buried_pages(structure, served))
-    picks = [
-        pick
-        for pick in picks
-        if not _covered(journeys.names[pick.source], journeys.names[pick.target], pick, groups, buried)
-    ]
+    groups, buried = list(islice(hubs(structure), MAX_HUBS)), list(buried_pages(structure, served))
+    deep = [item for item in buried if item.facts["depth"] > MIN_DEPTH and item.source == "/"]
+    picks = [pick for pick in picks if not _within_hub(pick, groups) and not _corridor_to(pick, deep)]
     shortened = {journeys.names[pick.target] for pick in picks if not pick.specific}
     wrong_guess = [is_misplaced(structure, pick) for pick in picks]
     return [
         *groups,
-        *(item for item in buried if item.facts["depth"] > MIN_DEPTH or item.target not in shortened),
+        *(item for item in buried if item in deep or item.target not in shortened),
         *(detour_item("misplaced", journeys, pick) for pick, wrong in zip(picks, wrong_guess, strict=True) if wrong),
         *add_links(journeys, (pick for pick, wrong in zip(picks, wrong_guess, strict=True) if not wrong)),
     ]
 
 
-def _covered(source: str, target: str, pick: Pick, groups: list[Item], buried: list[Item]) -> bool:
-    """Whether a hub or a buried page is the same pattern, told better."""
-    if any({source, target} <= set(group.facts["pages"]) for group in groups):
-        return True
-    is_corridor = source == "/" or len(pick.spans) >= 0.7 * pick.tries
-    routes = [[name for name, _ in item.today] for item in buried if item.facts["depth"] > MIN_DEPTH]
-    return not pick.specific and is_corridor and any({source, target} <= set(route) for route in routes)
+def _within_hub(pick: Pick, groups: list[Item]) -> bool:
+    """Between two of a hub's pages, or pages on the way to them."""
+    ways = [{name for route in group.facts["routes"] for name in route} for group in groups]
+    return any({pick.route[0][0], pick.route[-1][0]} <= way for way in ways)
+
+
+def _corridor_to(pick: Pick, buried: list[Item]) -> bool:
+    """Part of the way to a buried page, from a page that is used for little else."""
+    source, target = pick.route[0][0], pick.route[-1][0]
+    if pick.specific or (source != "/" and len(pick.spans) < 0.7 * pick.tries):
+        return False
+    return any({source, target} <= {name for name, _ in item.today} for item in buried)
 
 
 def _ranked(items: list[Item]) -> list[Item]:

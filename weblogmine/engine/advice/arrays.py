@@ -34,7 +34,7 @@ def commonest(values: Ints) -> tuple[int, int]:
     return int(distinct[counts.argmax()]), int(counts.max())
 
 
-def surprise(hits: Ints, tries: Ints, expected: Floats) -> Floats:
+def surprise(hits: Ints | Floats, tries: Ints | Floats, expected: Floats) -> Floats:
     """The binomial log-likelihood ratio of `hits` against `expected`; 0 unless there are more than expected."""
     chance = np.clip(expected / tries, 1e-12, 1 - 1e-12)
     rate = np.clip(hits / tries, chance, 1 - 1e-12)

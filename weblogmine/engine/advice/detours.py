@@ -1,23 +1,18 @@
-"""Pairs of pages between which people take the long way round, and how sure that is.
-
-Everyone who leaves a page passes through some next page. The question is whether they then reach the target more
-often than the others who pass there: if not, it is that next page which explains the pattern, or mere popularity.
-"""
+"""Pairs of pages between which people take the long way round."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, pair_keys, split_keys, spread, surprise
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, pair_keys, split_keys, spread
 from weblogmine.engine.advice.journeys import Journeys
 from weblogmine.engine.advice.structure import Structure
 
 # The longest detour, in clicks.
-WINDOW = 8
+WINDOW = 10
 MIN_SESSIONS = 5
-MIN_SHARE = 0.02  # of those who go on from the source
-MIN_LIFT = 3.0
+MIN_SHARE = 0.005  # of those who go on from the source
 BUSY_SHARE = 0.15  # a detour that this many of them take matters whatever its lift
 _MAX_CANDIDATES = 4000
 # Direct clicks for each detour, above which the link is taken to exist. Without referrers, Back fakes some.
@@ -116,92 +111,8 @@ class Detours:
         return (2 * straight >= self.counts) | self.structure.is_above(self.sources, self.targets)
 
     @cached_property
-    def through_share(self) -> Floats:
-        """Of those who take the pair's commonest next page, the share who end up at the target, at the least."""
-        ways = self._ways
-        best = np.lexsort((ways.hits, ways.pairs))[
-            np.searchsorted(ways.pairs, np.arange(len(self.sources)), "right") - 1
-        ]
-        return (ways.hits[best] - np.sqrt(ways.hits[best]) / 2) / ways.takers[best]
-
-    @cached_property
-    def expected(self) -> Floats:
-        """How many would make each detour, going by everyone else who passes the same next pages."""
-        ways, popular = self._ways, self.popular_rate[self._ways.pairs]
-        other_hits = ways.all_hits - ways.own_hits
-        # Leaving out only the source's visitors who hit would flatter it, so those who miss go in proportion.
-        passers = (ways.own_hits - ways.hits) * (self.tries / self.counts)[ways.pairs]
-        others = np.maximum(ways.all_goers - ways.takers - passers, other_hits)
-        # Few others prove little, so their rate is taken at its upper bound. But those who turned round were not
-        # led to the target by the next page, so for them the target's popularity fills in.
-        cautious = np.minimum((other_hits + 1 + 2 * np.sqrt(other_hits + 1)) / (others + 3), 1)
-        rate = np.where(2 * ways.turned > ways.hits, (other_hits + popular) / (others + 1), cautious)
-        pooled = ways.takers * ways.all_hits / np.maximum(ways.all_goers, 1)
-        by_way = np.minimum(ways.takers * rate, np.maximum(ways.hits, pooled))
-        expected = np.bincount(ways.pairs, by_way, len(self.sources))
-        return np.maximum(expected, self.popular_rate * self.tries)
-
-    @cached_property
-    def bar(self) -> float:
-        """The surprise to beat. It grows with the number of pairs that might have come up."""
-        return 5 + 2 * float(np.log(1 + np.count_nonzero(self.journeys.page_sessions >= MIN_SESSIONS)))
-
-    def beyond_chance(self, pairs: Ints, counts: Ints) -> Flags:
-        expected = self.expected[pairs]
-        tries = np.maximum(self.tries[pairs], counts)
-        return (counts >= MIN_LIFT * expected) & (surprise(counts, tries, expected) >= self.bar)
-
-    def explains(self, pairs: Ints, counts: Ints) -> Floats:
-        """Highest at the page and target that a pattern is about; lower for their parents, which echo it."""
-        return surprise(counts, self.tries[pairs], self.popular_rate[pairs] * self.tries[pairs])
-
-    def _turn_round(self, depths: Ints) -> Flags:
-        owners, steps = self.spans.between()
-        return np.bincount(owners[depths[steps] < depths[self.spans.firsts][owners]], minlength=len(self.spans)) > 0
-
-    @cached_property
     def _bounds(self) -> Ints:
         return np.searchsorted(self.owners, np.arange(len(self.sources) + 1))
-
-    @cached_property
-    def _ways(self) -> "_Ways":
-        journeys = self.journeys
-        # People who climb to a page leave it otherwise than those who come down to it.
-        depths = self.structure.depths[journeys.pages]
-        ways = 2 * journeys.pages + (journeys.returned | (~journeys.landed & (depths <= np.roll(depths, 1))))
-        leaving = np.flatnonzero(journeys.goes_on)
-        keys, takers = np.unique(pair_keys(journeys.pages[leaving], ways[leaving + 1]), return_counts=True)
-        from_pages, to_ways = split_keys(keys)
-        pairs, rows = spread(np.searchsorted(from_pages, self.sources), count_in(from_pages, self.sources))
-        wanted = pair_keys(pairs, to_ways[rows])
-        own = pair_keys(self.owners, ways[self.spans.firsts + 1])
-        starts = np.maximum(
-            self.spans.lasts - WINDOW, np.flatnonzero(journeys.landed)[journeys.sessions[self.spans.lasts]]
-        )
-        spans, approach = spread(starts, self.spans.lasts - starts)
-        everyone = np.sort(pair_keys(ways[self.onward.firsts], journeys.pages[self.onward.lasts]))
-        return _Ways(
-            pairs,
-            takers=takers[rows],
-            hits=count_in(np.sort(own), wanted),
-            turned=count_in(np.sort(own[self._turn_round(depths)]), wanted),
-            all_hits=count_in(everyone, pair_keys(to_ways[rows], self.targets[pairs])),
-            own_hits=count_in(np.sort(pair_keys(self.owners[spans], ways[approach])), wanted),
-            all_goers=np.bincount(ways[leaving], minlength=2 * self.structure.size)[to_ways[rows]],
-        )
-
-
-@dataclass(frozen=True)
-class _Ways:
-    """A row for each candidate pair and each next page that people take from its source."""
-
-    pairs: Ints
-    takers: Ints
-    hits: Ints  # takers who reach the target
-    turned: Ints  # hits that climb out of the source on the way
-    all_goers: Ints  # everyone who goes on from that next page
-    all_hits: Ints
-    own_hits: Ints  # those of all_hits that are the pair's own sessions, passing there at any point
 
 
 def _departures(journeys: Journeys) -> Ints:
@@ -225,7 +136,7 @@ def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: i
     unlinked = structure.clicks_between(sources, targets) <= _DIRECT_SHARE[structure.journeys.has_referrers] * counts
     is_root = targets == structure.journeys.visits.page_id("/")
     popular = _popular_rate(structure.journeys, onward, targets, counts)
-    common = shares >= np.clip(MIN_LIFT * popular, MIN_SHARE, BUSY_SHARE)
+    common = shares >= np.clip(1.5 * popular, MIN_SHARE, BUSY_SHARE)
     usable = np.flatnonzero(common & unlinked & ~structure.in_menu[targets] & ~is_root)
     strongest = np.argsort(-(counts * shares)[usable], kind="stable")[:_MAX_CANDIDATES]
     return np.sort(keys[usable[strongest]])

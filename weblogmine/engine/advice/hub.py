@@ -13,7 +13,7 @@ from weblogmine.engine.advice.public import is_private
 from weblogmine.engine.advice.structure import Structure
 
 MIN_PAGES, MAX_PAGES = 3, 12
-_MAX_HUBS = 5
+MAX_HUBS = 5
 _PAGES_COMPARED = 500
 _MIN_TOGETHER = 8
 # Each of two pages has at least this share of the other's sessions.
@@ -27,7 +27,7 @@ def hubs(structure: Structure) -> Iterator[Item]:
     journeys = structure.journeys
     pages = _destinations(structure)
     similarity = _similarity(structure, pages)
-    for _ in range(4 * _MAX_HUBS):
+    for _ in range(4 * MAX_HUBS):
         if not similarity.any():
             return
         members = _grow_clique(similarity)
@@ -99,7 +99,10 @@ def _grow_clique(similarity: Floats) -> list[int]:
 
 
 def _tied_together(structure: Structure, group: Ints) -> bool:
-    """Whether one page already links to most of them."""
+    """Whether they are one small section already, or one page links to most of them."""
+    routes = [structure.route_to(page) for page in group]
+    if len({tuple(route[: max(2, max(map(len, routes)) - 2)]) for route in routes}) == 1:
+        return True
     linking = structure.sources[np.isin(structure.targets, group) & (structure.clicks >= 2)]
     return bool(len(linking)) and bool(count_in(linking, linking).max() > 2 * len(group) / 3)
 

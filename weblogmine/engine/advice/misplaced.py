@@ -5,6 +5,7 @@ The route is that of a missing link. What differs is that the first page was a w
 
 import numpy as np
 
+from weblogmine.engine.advice.chance import MIN_LIFT
 from weblogmine.engine.advice.detours import backs_out
 from weblogmine.engine.advice.picking import Pick, is_read, median_dwell
 from weblogmine.engine.advice.structure import Structure
@@ -16,11 +17,17 @@ def is_misplaced(structure: Structure, pick: Pick) -> bool:
     # Someone who arrives on a page from outside made no guess in choosing it.
     if not pick.specific or journeys.landed[looks].mean() > 0.2 or is_read(journeys, looks, spans):
         return False
+    # Those who first opened something under it may simply have moved on to their next wish.
+    opened = structure.depths[journeys.pages[spans.firsts + 1]] > structure.depths[pick.source]
+    if opened.mean() > 0.7 and (pick.lift < 2 * MIN_LIFT or is_read(journeys, spans.firsts[opened] + 1, spans)):
+        return False
     backed_out = _backed_out_share(structure, pick)
     glanced = 2 * median_dwell(journeys.dwell[looks]) < median_dwell(journeys.dwell[spans.lasts])
     if glanced or structure.is_listing(pick.source):
         return backed_out >= 0.5
-    return backed_out >= 0.85 and journeys.shows_back and spans.clicks.mean() >= 2.5
+    # Any other page is taken for a wrong guess only if hardly anyone is content to stop there.
+    stops = 1 - pick.tries / journeys.page_sessions[pick.source]
+    return bool(backed_out >= 0.85 and journeys.shows_back and spans.clicks.mean() >= 2.5 and stops < 0.15)
 
 
 def _backed_out_share(structure: Structure, pick: Pick) -> float:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Floats, Ints, spread
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, spread
+from weblogmine.engine.advice.chance import Chance
 from weblogmine.engine.advice.detours import BUSY_SHARE, MIN_SESSIONS, WINDOW, Detours, Spans
 from weblogmine.engine.advice.item import Stop
 from weblogmine.engine.advice.journeys import Journeys
@@ -26,7 +27,7 @@ class Pick:
     target: int
     spans: Spans
     tries: int
-    expected: float
+    lift: float
     # The source's visitors do it far more than others on the same route, rather than it just being a busy route.
     specific: bool
     route: list[Stop]
@@ -37,23 +38,34 @@ class Pick:
 
 
 def pick_detours(detours: Detours) -> list[Pick]:
-    picker = _Picker(detours)
+    """First the needs that are special to a page, then busy routes among the sessions that are left."""
+    chance = Chance(detours)
+    picker = _Picker(chance)
     pairs = np.arange(len(detours.sources))
-    sure = detours.beyond_chance(pairs, detours.counts)
-    busy = (detours.through_share >= _THROUGH_SHARE) & (detours.counts >= BUSY_SHARE * detours.tries)
-    busy &= detours.explains(pairs, detours.counts) >= detours.bar / 2
-    busy &= detours.counts >= min(_BUSY_SESSIONS, np.count_nonzero(detours.journeys.landed) / 20)
-    is_destination = detours.structure.leads_down[detours.targets] < 0.5
+    sure = chance.is_beaten(pairs, detours.counts)
     specific = sure & ~detours.downhill
     return [
         *picker.greedily(pairs[specific], picker.evidence, specific=True),
-        *picker.greedily(pairs[(sure | busy) & ~specific & is_destination], picker.saving, specific=False),
+        *picker.greedily(pairs[_busy_routes(chance, sure) & ~specific], picker.saving, specific=False),
     ]
 
 
+def _busy_routes(chance: Chance, sure: Flags) -> Flags:
+    detours = chance.detours
+    counts, pairs = detours.counts, np.arange(len(detours.sources))
+    from_root = detours.sources == detours.journeys.visits.page_id("/")
+    # In a very small log, a handful is a large share.
+    enough = np.minimum(_BUSY_SESSIONS, len(detours.journeys.visits) / np.where(from_root, 4, 20))
+    busy = (chance.through_share >= _THROUGH_SHARE) & (counts >= np.maximum(BUSY_SHARE * detours.tries, enough))
+    busy &= chance.explains(pairs, counts) >= chance.bar / 2
+    # On the way down a site, every listing is passed through.
+    is_waypoint = detours.downhill & (detours.structure.leads_down[detours.targets] >= 0.5)
+    return (sure | busy) & ~is_waypoint
+
+
 class _Picker:
-    def __init__(self, detours: Detours) -> None:
-        self.detours, self.journeys = detours, detours.journeys
+    def __init__(self, chance: Chance) -> None:
+        self.chance, self.detours, self.journeys = chance, chance.detours, chance.detours.journeys
         # A span from each step is free if it ends by here: beyond, it overlaps one that a pick serves.
         self.free_until = np.full(len(self.journeys), len(self.journeys))
 
@@ -74,7 +86,7 @@ class _Picker:
                 yield pick
 
     def evidence(self, pair: int, spans: Spans) -> float:
-        explains = self.detours.explains(np.array([pair]), np.array([len(spans)]))
+        explains = self.chance.explains(np.array([pair]), np.array([len(spans)]))
         # Between equals, the longer shortcut.
         return float(explains[0] * (1 + 0.01 * spans.clicks.mean()))
 
@@ -106,7 +118,7 @@ class _Picker:
         if len(spans) < MIN_SESSIONS:
             return False
         if specific:
-            return bool(self.detours.beyond_chance(np.array([pair]), np.array([len(spans)]))[0])
+            return bool(self.chance.is_beaten(np.array([pair]), np.array([len(spans)]))[0])
         return bool(2 * len(spans) > self.detours.counts[pair])
 
     def _pick(self, pair: int, spans: Spans, specific: bool) -> Pick | None:
@@ -118,7 +130,7 @@ class _Picker:
             return None
         self._serve(spans)
         source, target = int(detours.sources[pair]), int(detours.targets[pair])
-        return Pick(source, target, spans, int(detours.tries[pair]), float(detours.expected[pair]), specific, route)
+        return Pick(source, target, spans, int(detours.tries[pair]), float(self.chance.lift[pair]), specific, route)
 
     def _serve(self, spans: Spans) -> None:
         starts = np.maximum(spans.firsts - WINDOW, 0)

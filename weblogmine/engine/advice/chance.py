@@ -1,0 +1,166 @@
+"""Whether a detour is special to its first page.
+
+Everyone who leaves a page passes through some next page. The question is whether they then reach the target more
+often than the others who pass there: if not, it is that next page which explains the pattern, or mere popularity.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, pair_keys, split_keys, spread, surprise
+from weblogmine.engine.advice.detours import MIN_SESSIONS, WINDOW, Detours
+
+MIN_LIFT = 3.0
+
+
+@dataclass(frozen=True)
+class _Exits:
+    """A row for each candidate pair and each way that people take from its source."""
+
+    pairs: Ints
+    ways: Ints
+    takers: Ints
+    hits: Ints  # takers who reach the target
+    turned: Ints  # hits that climb out of the source first
+
+
+@dataclass(frozen=True)
+class _Test:
+    hits: Ints | Floats
+    tries: Ints | Floats
+    expected: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Chance:
+    """Arrays are by pair. A way is a page and a direction: those who climb to a page leave it differently."""
+
+    detours: Detours
+
+    @cached_property
+    def bar(self) -> float:
+        """The surprise to beat. It grows with the number of pairs that might have come up."""
+        return 5 + 2 * float(np.log(1 + np.count_nonzero(self.detours.journeys.page_sessions >= MIN_SESSIONS)))
+
+    def is_beaten(self, pairs: Ints, counts: Ints) -> Flags:
+        """`counts` are how many of each pair's spans are still in question."""
+        left = counts / self.detours.counts[pairs]
+        beaten = np.zeros(len(pairs), bool)
+        for test in self._tests:
+            hits, tries, expected = test.hits[pairs] * left, test.tries[pairs], test.expected[pairs]
+            strong = hits >= np.maximum(MIN_LIFT * expected, MIN_SESSIONS)
+            beaten |= strong & (surprise(hits, tries, expected) >= self.bar)
+        return beaten
+
+    @cached_property
+    def lift(self) -> Floats:
+        everyone, leavers = (test.hits / test.expected for test in self._tests)
+        return np.where(everyone >= MIN_LIFT, everyone, leavers)
+
+    def explains(self, pairs: Ints, counts: Ints) -> Floats:
+        """Highest at the page and target that a pattern is about; lower for their parents, which echo it."""
+        tries = self.detours.tries[pairs]
+        return surprise(counts, tries, self.detours.popular_rate[pairs] * tries)
+
+    @cached_property
+    def through_share(self) -> Floats:
+        """Of those who take the pair's commonest way, the share who end up at the target, at the least."""
+        exits = self._exits
+        lasts = np.searchsorted(exits.pairs, np.arange(len(self.detours.sources)), "right") - 1
+        best = np.lexsort((exits.hits, exits.pairs))[lasts]
+        return (exits.hits[best] - np.sqrt(exits.hits[best]) / 2) / exits.takers[best]
+
+    @cached_property
+    def _tests(self) -> tuple[_Test, _Test]:
+        """On all who go on from the source, and on those who leave upwards, whom a busy listing's others hide."""
+        detours, exits, expected = self.detours, self._exits, self._expected_by_exit()
+
+        def test(hits: Ints | Floats, tries: Ints | Floats, expected: Floats) -> _Test:
+            tries = np.maximum(tries, 1)
+            return _Test(hits, tries, np.maximum(expected, detours.popular_rate * tries))
+
+        leavers = (self._by_pair(exits.pairs, part * (exits.ways % 2)) for part in (exits.hits, exits.takers, expected))
+        return test(detours.counts, detours.tries, self._by_pair(exits.pairs, expected)), test(*leavers)
+
+    def _expected_by_exit(self) -> Floats:
+        detours, exits = self.detours, self._exits
+        goers, all_hits, own_hits = self._passing(exits.pairs, exits.ways)
+        other_hits = all_hits - own_hits
+        # Leaving out only the source's visitors who hit would flatter it, so those who miss go in proportion.
+        passers = (own_hits - exits.hits) * (detours.tries / detours.counts)[exits.pairs]
+        others = np.maximum(goers - exits.takers - passers, other_hits)
+        # Few others prove little, so their rate is taken at its upper bound. But those who turned round were not
+        # led to the target by the next page: for them, the page where they turned has a say.
+        cautious = np.minimum((other_hits + 1 + 2 * np.sqrt(other_hits + 1)) / (others + 3), 1)
+        at_turn = np.maximum(other_hits / (others + 1), self._rate_at_turn()[exits.pairs])
+        rate = np.where(2 * exits.turned > exits.hits, at_turn, cautious)
+        pooled = exits.takers * all_hits / np.maximum(goers, 1)
+        return np.minimum(exits.takers * rate, np.maximum(exits.hits, pooled))
+
+    def _rate_at_turn(self) -> Floats:
+        """How often anyone else gets to the target from the pages at the top of the pair's detours."""
+        detours = self.detours
+        keys, spans = np.unique(pair_keys(detours.owners, detours.journeys.pages[self._tops]), return_counts=True)
+        pairs, pages = split_keys(keys)
+        goers, all_hits, own_hits = np.add(self._passing(pairs, 2 * pages), self._passing(pairs, 2 * pages + 1))
+        return self._by_pair(pairs, spans * (all_hits - own_hits + 1) / (goers - own_hits + 2)) / detours.counts
+
+    def _passing(self, pairs: Ints, ways: Ints) -> tuple[Ints, Ints, Ints]:
+        """How many go on from each way, how many of them reach the target, and how many of those are the pair's."""
+        goers, everyone, own = self._tallies
+        all_hits = count_in(everyone, pair_keys(ways, self.detours.targets[pairs]))
+        return goers[ways], all_hits, count_in(own, pair_keys(pairs, ways))
+
+    def _by_pair(self, pairs: Ints, values: Ints | Floats) -> Floats:
+        return np.bincount(pairs, values, len(self.detours.sources))
+
+    @cached_property
+    def _depths(self) -> Ints:
+        return self.detours.structure.depths[self.detours.journeys.pages]
+
+    @cached_property
+    def _ways(self) -> Ints:
+        """By step: twice the page, plus one if the visitor climbed to it."""
+        journeys = self.detours.journeys
+        return 2 * journeys.pages + (
+            journeys.returned | (~journeys.landed & (self._depths <= np.roll(self._depths, 1)))
+        )
+
+    @cached_property
+    def _tops(self) -> Ints:
+        """By span: its first step on the shallowest page between its ends."""
+        spans = self.detours.spans
+        _, steps = spans.between()
+        starts = np.cumsum(spans.clicks - 1) - (spans.clicks - 1)
+        return split_keys(np.minimum.reduceat(pair_keys(self._depths[steps], steps), starts))[1]
+
+    @cached_property
+    def _tallies(self) -> tuple[Ints, Ints, Ints]:
+        detours, journeys, ways = self.detours, self.detours.journeys, self._ways
+        arrivals = detours.spans.lasts
+        starts = np.maximum(arrivals - WINDOW, np.flatnonzero(journeys.landed)[journeys.sessions[arrivals]])
+        spans, approach = spread(starts, arrivals - starts)
+        wanted = np.zeros(detours.structure.size, bool)
+        wanted[detours.targets] = True
+        onward = detours.onward[wanted[journeys.pages][detours.onward.lasts]]
+        return (
+            np.bincount(ways[journeys.goes_on], minlength=2 * detours.structure.size),
+            np.sort(pair_keys(ways[onward.firsts], journeys.pages[onward.lasts])),
+            np.sort(pair_keys(detours.owners[spans], ways[approach])),
+        )
+
+    @cached_property
+    def _exits(self) -> _Exits:
+        detours, journeys = self.detours, self.detours.journeys
+        leaving = np.flatnonzero(journeys.goes_on)
+        keys, takers = np.unique(pair_keys(journeys.pages[leaving], self._ways[leaving + 1]), return_counts=True)
+        pages, ways = split_keys(keys)
+        pairs, rows = spread(np.searchsorted(pages, detours.sources), count_in(pages, detours.sources))
+        wanted, own = pair_keys(pairs, ways[rows]), pair_keys(detours.owners, self._ways[detours.spans.firsts + 1])
+        start = self._depths[detours.spans.firsts]
+        # The top sections are in every menu, so going to one is a turn even from another.
+        turned = self._depths[self._tops] < start + (start == 1)
+        hits, turned_hits = count_in(np.sort(own), wanted), count_in(np.sort(own[turned]), wanted)
+        return _Exits(pairs, ways[rows], takers[rows], hits, turned_hits)
