@@ -74,13 +74,19 @@ def scale(sessions: int, pages: int, calls: int) -> None:
             try:
                 address = next(word for line in server.stdout or () for word in line.split() if word.startswith("http"))
                 for name in MODELS:
-                    cost = measure(sys.executable, "-m", __spec__.name, "train", name, folder)
+                    cost = _training_cost(name, folder)
                     _publish(name, (folder / "model.npz").read_bytes())
                     print(
                         f"{name:14} trains in {cost}; API median {_latency(address, token, asked):.1f} ms", flush=True
                     )
             finally:
                 server.terminate()
+
+
+def _training_cost(name: str, folder: Path) -> str:
+    before = sum(os.times()[2:4])
+    cost = measure(sys.executable, "-m", __spec__.name, "train", name, folder)
+    return f"{cost} ({sum(os.times()[2:4]) - before:.1f} s of CPU)"
 
 
 def train(name: str, folder: Path) -> None:
