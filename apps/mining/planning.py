@@ -30,7 +30,7 @@ def remine(job: Job, trigger: str = Run.Trigger.UPLOAD) -> None:
 
 
 def _pin(run: Run) -> None:
-    rows = list(_segments(run).values_list("digest", "day", "session_count"))
+    rows = list(segments_of(run).values_list("digest", "day", "session_count"))
     run.segments = [{"digest": digest, "day": day and day.isoformat(), "sessions": size} for digest, day, size in rows]
     run.session_count = sum(size for _, _, size in rows)
     if rows:
@@ -39,7 +39,7 @@ def _pin(run: Run) -> None:
         run.min_support = format_share(automatic_support(run.session_count))
 
 
-def _segments(run: Run) -> QuerySet[Segment]:
+def segments_of(run: Run) -> QuerySet[Segment]:
     segments = run.site.segments.all()
     if run.is_period:
         return segments.filter(day__range=(run.first_day or date.min, run.last_day or date.max))
