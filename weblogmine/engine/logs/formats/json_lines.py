@@ -119,7 +119,9 @@ def is_object(lines: pl.Series) -> pl.Series:
     closes = lines.str.ends_with("}")
     if (opens & ~closes).any():
         closes = lines.str.strip_chars_end(", \t").str.ends_with("}")
-    return opens & closes & ~lines.str.contains(RUN_ON)
+    # An expression that ends in fixed text is searched several times faster.
+    may_run_on = lines.str.contains(r'[^:,\[ \t]\{"').any()
+    return opens & closes & ~lines.str.contains(RUN_ON) if may_run_on else opens & closes
 
 
 def unescape(texts: pl.Series) -> pl.Series:

@@ -87,8 +87,8 @@ def _derive_common(found: pl.DataFrame) -> pl.DataFrame:
 _REQUEST = r'(?<head>.*)"(?<request>.*)" +(?<status>[0-9]{3}|-)'
 _AGENT = r'"(?<agent>.*)"(?<extra>.*)'
 
-COMBINED = Template("combined", rf'{_REQUEST} .*"(?<referrer>.*)" {_AGENT}', ('" "', r'\] "'), _derive)
+COMBINED = Template("combined", rf'{_REQUEST} .*"(?<referrer>.*)" {_AGENT}', ('" "',), _derive)
 FORWARDED_FIRST = replace(COMBINED, pattern=rf'"(?<forwarded>.*)"{COMBINED.pattern}', hints=('^"',))
 # Traefik 1 leaves an empty referrer unquoted.
 TRAEFIK_1 = Template("combined", rf"{_REQUEST} [0-9]+ (?<referrer>-) {_AGENT}", (' - "',), _derive)
-COMMON = Template("common", rf"{_REQUEST} [0-9-]+(?<extra>| .*)", (r'\] "',), _derive_common)
+COMMON = Template("common", rf"{_REQUEST} [0-9-]+(?<extra>| .*)", ('"',), _derive_common)

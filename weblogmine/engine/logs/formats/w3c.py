@@ -10,7 +10,7 @@ from weblogmine.engine.logs import limits
 from weblogmine.engine.logs.columns import keep, on_distinct, where
 
 # Field -> its names in lower case, best first.
-_NAMES = {
+NAMES = {
     "date": "date date-local",
     "time": "time time-local datetime timestamp",
     "client": "c-ip c-dns",
@@ -65,7 +65,7 @@ class W3c:
         return found.with_columns(full_time(found), *self._unescaped(found))
 
     def _places(self) -> Iterator[tuple[str, int]]:
-        for field, names in _NAMES.items():
+        for field, names in NAMES.items():
             if name := next((name for name in names.split() if name in self.fields), None):
                 yield field, self.fields.index(name)
 
