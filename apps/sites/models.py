@@ -53,7 +53,7 @@ class Site(models.Model):
     always_robots = _text_list()
     staff = _text_list()
 
-    # Cutting sessions. An empty `hosts` or a null `..._logged` defers to `guesses`.
+    # Cutting sessions. An empty `hosts` or a null flag defers to `guesses`.
     time_zone = models.CharField(max_length=64, default="UTC")
     heuristic = models.CharField(max_length=10, choices=Heuristic, default=Heuristic.GAP)
     timeout_minutes = models.PositiveIntegerField(
@@ -63,6 +63,7 @@ class Site(models.Model):
     assets_logged = models.BooleanField(null=True, blank=True)
     agents_logged = models.BooleanField(null=True, blank=True)
     referrers_logged = models.BooleanField(null=True, blank=True)
+    unmarked_prefetches = models.BooleanField(null=True, blank=True)
     guesses = models.JSONField(default=dict, editable=False)
 
     # Mining. Thresholds are text, to stay exact; a blank support is chosen automatically.
@@ -122,6 +123,7 @@ class Site(models.Model):
             assets_logged=self._set_or_guessed("assets_logged"),
             agents_logged=self._set_or_guessed("agents_logged"),
             referrers_logged=self._set_or_guessed("referrers_logged"),
+            unmarked_prefetches=self._set_or_guessed("unmarked_prefetches"),
         )
 
     def _set_or_guessed(self, name: str) -> bool:

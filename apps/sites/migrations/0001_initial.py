@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                 ("assets_logged", models.BooleanField(blank=True, null=True)),
                 ("agents_logged", models.BooleanField(blank=True, null=True)),
                 ("referrers_logged", models.BooleanField(blank=True, null=True)),
+                ("unmarked_prefetches", models.BooleanField(blank=True, null=True)),
                 ("guesses", models.JSONField(default=dict, editable=False)),
                 ("min_support", models.CharField(blank=True, max_length=40)),
                 ("min_confidence", models.CharField(default="0.2", max_length=40)),
