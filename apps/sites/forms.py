@@ -23,6 +23,10 @@ _GUESSED = {
     ),
     "agents_logged": ("User agents are in the logs", "If so, a visit without a browser's agent is suspect."),
     "referrers_logged": ("Referrers are in the logs", "If not, their absence is not held against a visit."),
+    "unmarked_prefetches": (
+        "Firefox prefetches pages",
+        "If so, its views that come within seconds of their referrer, and lead nowhere, are skipped.",
+    ),
 }
 _CLIENT_EXAMPLE = "192.0.2.0/24"
 
