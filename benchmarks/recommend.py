@@ -64,7 +64,9 @@ def _dense_core(data: Dataset) -> Dataset:
 def scale(sessions: int, pages: int, calls: int) -> None:
     from weblogmine.engine.simulate.traffic import simulate
 
-    visits = simulate("shop", pages=pages, sessions=sessions).visits
+    frame = simulate("shop", pages=pages, sessions=sessions).visits.frame
+    # Cleaning a log drops each page's last slash.
+    visits = Visits(frame.with_columns(pl.col("pages").list.eval(pl.element().str.replace("(.)/$", "$1"))))
     print(f"{len(visits):,} sessions, {len(visits.names):,} pages, {len(visits.pages):,} steps", flush=True)
     with scratch() as folder:
         visits.frame.select("start", "visitor", "pages", "offsets").write_parquet(folder / "sessions.parquet")
