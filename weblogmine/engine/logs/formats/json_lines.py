@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from weblogmine.engine.logs.columns import keep, where
 from weblogmine.engine.logs.formats.template import escape_quotes
 
-# An object that starts where no value can.
-RUN_ON = r'([^:,\[ \t])(\{"[A-Za-z@_])'
+# An object that starts where no value can. A negated class would be searched ten times slower.
+RUN_ON = r'([!-+\--9;-Z\]-~])(\{"[A-Za-z@_])'
 
 # How a value must start, for the keys that have other uses too.
 _STARTS = {
@@ -119,9 +119,7 @@ def is_object(lines: pl.Series) -> pl.Series:
     closes = lines.str.ends_with("}")
     if (opens & ~closes).any():
         closes = lines.str.strip_chars_end(", \t").str.ends_with("}")
-    # An expression that ends in fixed text is searched several times faster.
-    may_run_on = lines.str.contains(r'[^:,\[ \t]\{"').any()
-    return opens & closes & ~lines.str.contains(RUN_ON) if may_run_on else opens & closes
+    return opens & closes & ~lines.str.contains(RUN_ON)
 
 
 def unescape(texts: pl.Series) -> pl.Series:
