@@ -3,8 +3,10 @@ import re
 from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
+from apps.ui.navigation import SECTIONS
 from tests.logs import log_of
 from weblogmine.engine.simulate.faults import Plan
 from weblogmine.engine.simulate.logtext import daily_logs
@@ -12,7 +14,7 @@ from weblogmine.engine.simulate.traffic import simulate
 
 pytestmark = pytest.mark.browser
 
-MARKUP = "/x/<b>bold</b>"
+MARKUP = "/x/<sup>up</sup>"
 LINK = "/x/<a>link</a>"
 FORMULA = "/x/;=1+1"
 
@@ -122,7 +124,7 @@ def test_markup_in_paths_stays_text(page, new_site, charts_drawn):
         page.goto(site + path)
         charts_drawn()
         expect(page.locator("figure svg text", has_text=LINK).first).to_be_visible()
-        expect(page.locator("main b, figure svg a")).to_have_count(0)
+        expect(page.locator("main sup, figure svg a")).to_have_count(0)
     page.goto(f"{site}rules/?if={quote(MARKUP)}")
     charts_drawn()
     page.mouse.move(*middle_of(page.locator("#scatter .point").first))
@@ -132,31 +134,29 @@ def test_markup_in_paths_stays_text(page, new_site, charts_drawn):
     assert ";'=1+1" in download.value.path().read_text()
 
 
-PAGES = [
-    "",
-    "advice/",
-    "pages/",
-    "page/?page=/cart",
-    "paths/",
-    "rules/",
-    "rule/?if=/checkout&then=/cart",
-    "itemsets/",
-    "graph/",
-    "graph/?view=matrix",
-    "runs/",
-    "logs/",
-    "jobs/",
-    "recommend/",
-    "goals/",
-    "settings/",
-    "members/",
+def test_a_period_is_mined_and_compared(page, shop):
+    page.goto(shop)
+    page.locator("details.period summary").click()
+    page.get_by_label("To", exact=True).fill("2025-03-03")
+    page.get_by_role("button", name="Mine these days").click()
+    expect(page.locator("main > .notice").first).to_contain_text("Showing 3 Mar 2025", timeout=60_000)
+    page.goto(f"{shop}runs/")
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_role("heading", name="Nothing changed beyond chance")).to_be_visible()
+
+
+MENU = [(view, "") for tabs in SECTIONS.values() for _, view, *_ in tabs]
+DETAILS = [
+    ("dashboard:page", "?page=/cart"),
+    ("dashboard:rule", "?if=/checkout&then=/cart"),
+    ("dashboard:graph", "?view=matrix"),
 ]
 
 
-@pytest.mark.parametrize("path", PAGES)
-def test_no_serious_accessibility_finding(page, shop, charts_drawn, serious_findings, path):
+@pytest.mark.parametrize(("view", "query"), MENU + DETAILS)
+def test_no_serious_accessibility_finding(page, shop, charts_drawn, serious_findings, view, query):
     """Wide and light, then phone-sized and dark."""
-    assert page.goto(shop + path).ok
+    assert page.goto(reverse(view, args=["shop.example.com"]) + query).ok
     charts_drawn()
     assert serious_findings() == []
     page.set_viewport_size({"width": 390, "height": 800})

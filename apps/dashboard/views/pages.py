@@ -1,3 +1,5 @@
+from typing import Any
+
 import polars as pl
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
@@ -86,7 +88,7 @@ def page_bars(shown: Shown, counts: pl.DataFrame, total: int) -> list[Bar]:
     ]
 
 
-def _movement(shown: Shown, found: dict) -> dict:
+def _movement(shown: Shown, found: dict[str, Any]) -> dict[str, Any]:
     trails, calendar = shown.results.trails, shown.results.statistics.calendar
     assert calendar
     flow = page_flow(trails, found["id"])

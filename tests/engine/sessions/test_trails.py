@@ -101,7 +101,8 @@ def test_sections(names, sections):
     assert sections_of(pl.Series(names)).to_list() == sections
 
 
-def test_flow_around_a_page(trails, sessions):
+def test_flow_around_a_page(trails, sessions, monkeypatch):
+    monkeypatch.setattr("weblogmine.engine.sessions.flows.STEPS_AT_A_TIME", 1000)
     (page,) = trails.page_ids(["/camping/"])
     moves = [move for session in sessions for move in pairwise(session["pages"])]
     flow = page_flow(trails, page)

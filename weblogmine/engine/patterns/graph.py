@@ -31,7 +31,7 @@ def around(edges: pl.DataFrame, centre: str, nodes: int) -> pl.DataFrame:
 def between_sections(edges: pl.DataFrame, sections: pl.DataFrame) -> pl.DataFrame:
     """One edge for each ordered pair of sections: its strongest rule, with the strength and number of them all."""
     section = {end: pl.col(end).replace_strict(sections["page"], sections["section"]) for end in ("source", "target")}
-    crossing = _ranked(edges).with_columns(best_source="source", best_target="target").with_columns(**section)
+    crossing = _ranked(edges).with_columns(**section)
     return (
         crossing.filter(pl.col("source") != pl.col("target"))
         .group_by("source", "target", maintain_order=True)

@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from weblogmine.engine.sessions.statistics import TIME_BANDS, histogram
-from weblogmine.engine.sessions.trails import Indices, Trails
+from weblogmine.engine.sessions.trails import Trails
+
+# Blocks that fit the processor's cache are counted several times faster than whole arrays.
+STEPS_AT_A_TIME = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -24,8 +28,8 @@ def page_flow(trails: Trails, page: int) -> PageFlow:
     preceded = steps[steps > trails.bounds[sessions]]
     followed = steps[steps + 1 < trails.bounds[sessions + 1]]
     return PageFlow(
-        came_from=_ranked(trails, preceded - 1),
-        went_to=_ranked(trails, followed + 1),
+        came_from=_ranked(trails, trails.tally(trails.pages[preceded - 1])),
+        went_to=_ranked(trails, trails.tally(trails.pages[followed + 1])),
         stays=histogram(trails.offsets[followed + 1] - trails.offsets[followed], TIME_BANDS),
     )
 
@@ -34,9 +38,14 @@ def seen_with(trails: Trails, page: int) -> pl.DataFrame:
     """The other pages in this page's sessions, each with its `count` of those sessions, largest first."""
     holds = np.zeros(len(trails), dtype=np.bool_)
     holds[trails.holders(page).sessions] = True
-    return _ranked(trails, np.flatnonzero(holds[trails.sessions] & trails.first & (trails.pages != page)))
+    counts = np.zeros(len(trails.names), dtype=np.int64)
+    for start in range(0, len(trails.pages), STEPS_AT_A_TIME):
+        block = slice(start, start + STEPS_AT_A_TIME)
+        counts += trails.tally(trails.pages[block].compress(holds.take(trails.sessions[block]) & trails.first[block]))
+    counts[page] = 0
+    return _ranked(trails, counts)
 
 
-def _ranked(trails: Trails, steps: Indices) -> pl.DataFrame:
-    counts = pl.DataFrame({"page": trails.names, "count": trails.tally(trails.pages[steps])})
-    return counts.filter(pl.col("count") > 0).sort("count", descending=True, maintain_order=True)
+def _ranked(trails: Trails, counts: NDArray[np.int64]) -> pl.DataFrame:
+    table = pl.DataFrame({"page": trails.names, "count": counts})
+    return table.filter(pl.col("count") > 0).sort("count", descending=True, maintain_order=True)

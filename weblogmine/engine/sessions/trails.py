@@ -89,9 +89,9 @@ class Trails:
         """The page of each step, or NOWHERE where `within` is false."""
         return np.where(within, self.pages.take(steps, mode="clip"), np.int32(NOWHERE)).astype(np.int32, copy=False)
 
-    def tally(self, pages: NDArray[np.integer], weights: NDArray[np.integer] | None = None) -> NDArray[np.int64]:
+    def tally(self, pages: NDArray[np.integer]) -> NDArray[np.int64]:
         """How often each page id occurs."""
-        return np.bincount(pages, weights, minlength=len(self.names)).astype(np.int64, copy=False)
+        return np.bincount(pages, minlength=len(self.names)).astype(np.int64, copy=False)
 
     @cached_property
     def _ids(self) -> dict[str, int]:
