@@ -8,7 +8,6 @@ from ninja import Field, Query, Router, Schema, Status
 from apps.api.auth import WRITE, site_of
 from apps.api.paging import Page, Window, paged
 from apps.logs.models import LogFile
-from apps.logs.sample import drop_sample
 from apps.logs.services import add_file
 from weblogmine.engine.errors import InputError
 
@@ -83,7 +82,6 @@ def _add_body(request: HttpRequest, name: str, options: UploadOptions) -> dict[s
 
 def _add(request: HttpRequest, name: str, stream: IO[bytes], options: UploadOptions) -> dict[str, Any]:
     site = site_of(request)
-    drop_sample(site)
     baskets = site.holds_baskets if options.baskets is None else options.baskets
     try:
         file, new = add_file(site, name=name, stream=stream, baskets=baskets, mine=options.mine)

@@ -6,7 +6,6 @@ from typing import Any, BinaryIO, cast
 
 import polars as pl
 from django.core.files.storage import default_storage
-from weblogmine.engine.logs.requests import parse_log
 
 from apps.jobs.lease import finishing, report_progress
 from apps.jobs.models import Job
@@ -18,6 +17,7 @@ from apps.sites.services import lock_site
 from apps.sites.storage import write_frame
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.baskets import read_baskets
+from weblogmine.engine.logs.requests import parse_log
 
 
 def parse_file(job: Job, *, file_id: int, mine: bool) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 import polars as pl
-from weblogmine.engine.sessions.cut import asset_loads
-from weblogmine.engine.sessions.days import day_bounds
 
 from apps.logs.fingerprints import fingerprint
 from apps.logs.models import Piece
 from apps.sites.models import Site
 from apps.sites.storage import scan_frames
+from weblogmine.engine.sessions.cut import asset_loads
+from weblogmine.engine.sessions.days import day_bounds
 from weblogmine.engine.sessions.settings import MARGIN_SECONDS, MEMORY_SECONDS
 
 # Days are cut together up to this many requests, which bounds memory without paying set-up for each small day.

@@ -5,7 +5,7 @@ from django import template
 from apps.logs.hosts import other_hosts
 from apps.logs.models import LogFile
 from apps.logs.notices import logging_notices
-from apps.logs.sample import SAMPLE_NAME
+from apps.logs.services import SAMPLE_NAME
 from apps.sites.models import Site
 from weblogmine.engine.logs.limits import MAX_FILE_BYTES, size_text
 

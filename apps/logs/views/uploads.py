@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 from apps.accounts.access import member_view, owner_view
 from apps.logs.hosts import other_hosts, split_off
 from apps.logs.models import LogFile
-from apps.logs.sample import add_sample, drop_sample
-from apps.logs.services import add_file, refresh_site
+from apps.logs.sample import add_sample
+from apps.logs.services import SAMPLE_NAME, add_file, refresh_site
 from apps.sites.models import Site
 from weblogmine.engine.errors import InputError
 
@@ -37,8 +37,6 @@ def upload(request: HttpRequest, site: Site) -> HttpResponse:
 
 def _receive(request: HttpRequest, site: Site, part: UploadedFile) -> dict[str, Any]:
     name = part.name or "log"
-    if drop_sample(site):
-        messages.info(request, "The sample log was removed, so that it does not mix with your own.")
     baskets = site.holds_baskets if _has_files(site) else "baskets" in request.POST
     try:
         _, new = add_file(site, name=name, stream=cast(IO[bytes], part), baskets=baskets, mine=False)
@@ -48,7 +46,7 @@ def _receive(request: HttpRequest, site: Site, part: UploadedFile) -> dict[str, 
 
 
 def _has_files(site: Site) -> bool:
-    return site.files.exclude(state=LogFile.State.REFUSED).exists()
+    return site.files.exclude(state=LogFile.State.REFUSED).exclude(name=SAMPLE_NAME).exists()
 
 
 @require_POST

@@ -7,8 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.jobs.inline import work
 from apps.logs.originals import original_blocks
-from apps.logs.sample import SAMPLE_NAME
-from apps.logs.services import add_file
+from apps.logs.services import SAMPLE_NAME, add_file
 from tests.logs import log_of
 
 LOG = log_of([["/", "/a"], ["/", "/b"], ["/a"]])

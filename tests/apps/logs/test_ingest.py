@@ -86,12 +86,13 @@ def test_shared_views_go_to_the_first_file_and_pass_on_when_it_is_deleted(site, 
     assert evening.lines == evening.page_views + sum(evening.skipped.values())
 
 
-def test_deleting_a_file_restores_the_earlier_results(site, upload):
+def test_deleting_a_file_restores_the_earlier_results(site, upload, django_capture_on_commit_callbacks):
     upload(site, log_of(SESSIONS * 3))
     before = results(site)
     added = upload(site, log_of([["/x", "/y"]] * 9, NOON + DAY))
     assert results(site) != before
-    delete_file(added)
+    with django_capture_on_commit_callbacks(execute=True):
+        delete_file(added)
     work(site)
     assert results(site) == before
     assert len(names_in(site.path("originals"))) == len(names_in(site.path("pieces"))) == 1

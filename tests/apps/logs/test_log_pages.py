@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from apps.jobs.inline import work
 from apps.logs.excluded import Excluded
-from apps.logs.sample import SAMPLE_NAME
+from apps.logs.services import SAMPLE_NAME
 from apps.sites.models import Site
 from tests.logs import BROWSER, NOON, line, log_of, visit
 
