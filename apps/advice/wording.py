@@ -13,7 +13,7 @@ KINDS: dict[Kind, str] = {
     "hub": "Missing hub",
 }
 
-_DETOUR_MEASURE = "Sessions on the first page that reach the second the long way"
+_DETOUR_MEASURE = "Sessions on that page that took the long way"
 MEASURES: dict[Kind, str] = {
     "add_link": _DETOUR_MEASURE,
     "misplaced": _DETOUR_MEASURE,
@@ -67,9 +67,11 @@ def reason(item: Item, link_exists: bool | None) -> str:
     facts, sessions = item.facts, count(item.sessions)
     match item.kind:
         case "add_link":
-            return f"{_share(item)} went on to it by a detour of {_effort(item)}. {_link_note(link_exists)}"
+            return f"{_share(item)} went on to it by a detour of {_effort(item)}. {_link_note(item, link_exists)}"
         case "misplaced":
-            return f"{_share(item)} backed out and found it elsewhere, in {_effort(item)}. {_link_note(link_exists)}"
+            return (
+                f"{_share(item)} backed out and found it elsewhere, in {_effort(item)}. {_link_note(item, link_exists)}"
+            )
         case "broken_link":
             left = percent(facts["left"] / item.sessions)
             return f"{sessions} sessions got error {facts['status']} there, and {left} of them went no further."
@@ -104,7 +106,7 @@ def _effort(item: Item) -> str:
     return f"{item.facts['clicks']:.2g} clicks{times}"
 
 
-def _link_note(link_exists: bool | None) -> str:
+def _link_note(item: Item, link_exists: bool | None) -> str:
     if link_exists is None:
-        return "Hardly any direct click was seen."
+        return f"{'Hardly any' if item.facts['direct_clicks'] else 'No'} direct click was seen."
     return "The link map has this link, so people overlook it." if link_exists else "The link map has no such link."

@@ -6,77 +6,101 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('mining', '0001_initial'),
-        ('sites', '0001_initial'),
+        ("mining", "0001_initial"),
+        ("sites", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='LinkMap',
+            name="LinkMap",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('names', models.TextField()),
-                ('uploaded', models.DateTimeField(default=django.utils.timezone.now)),
-                ('page_count', models.PositiveIntegerField()),
-                ('link_count', models.PositiveIntegerField()),
-                ('site', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='link_map', to='sites.site')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("names", models.TextField()),
+                ("uploaded", models.DateTimeField(default=django.utils.timezone.now)),
+                ("page_count", models.PositiveIntegerField()),
+                ("link_count", models.PositiveIntegerField()),
+                (
+                    "site",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="link_map", to="sites.site"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Review',
+            name="Review",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('session_count', models.PositiveIntegerField()),
-                ('moving_sessions', models.PositiveIntegerField()),
-                ('first_day', models.DateField(null=True)),
-                ('last_day', models.DateField(null=True)),
-                ('days', models.FloatField(default=1)),
-                ('has_referrers', models.BooleanField(default=False)),
-                ('prefetch', models.JSONField(null=True)),
-                ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='review', to='mining.run')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("session_count", models.PositiveIntegerField()),
+                ("moving_sessions", models.PositiveIntegerField()),
+                ("first_day", models.DateField(null=True)),
+                ("last_day", models.DateField(null=True)),
+                ("days", models.FloatField(default=1)),
+                ("has_referrers", models.BooleanField(default=False)),
+                ("prefetch", models.JSONField(null=True)),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="review", to="mining.run"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Advice',
+            name="Advice",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rank', models.PositiveIntegerField()),
-                ('key', models.CharField(max_length=16)),
-                ('kind', models.CharField(max_length=20)),
-                ('source', models.TextField()),
-                ('target', models.TextField()),
-                ('sessions', models.PositiveIntegerField()),
-                ('monthly_clicks', models.BigIntegerField()),
-                ('pages', models.TextField()),
-                ('item', models.JSONField()),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='advice', to='mining.run')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rank", models.PositiveIntegerField()),
+                ("key", models.CharField(max_length=16)),
+                ("kind", models.CharField(max_length=20)),
+                ("source", models.TextField()),
+                ("target", models.TextField()),
+                ("sessions", models.PositiveIntegerField()),
+                ("monthly_clicks", models.BigIntegerField()),
+                ("pages", models.TextField()),
+                ("item", models.JSONField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="advice", to="mining.run"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['rank'],
-                'constraints': [models.UniqueConstraint(fields=('run', 'key'), name='one_advice_per_key')],
+                "ordering": ["rank"],
+                "constraints": [models.UniqueConstraint(fields=("run", "key"), name="one_advice_per_key")],
             },
         ),
         migrations.CreateModel(
-            name='Decision',
+            name="Decision",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=16)),
-                ('state', models.CharField(choices=[('accepted', 'Accepted'), ('done', 'Done'), ('dismissed', 'Dismissed')], max_length=10)),
-                ('changed', models.DateTimeField(default=django.utils.timezone.now)),
-                ('item', models.JSONField()),
-                ('monthly_clicks', models.BigIntegerField()),
-                ('done_on', models.DateField(null=True)),
-                ('outcome', models.JSONField(null=True)),
-                ('measured_from', models.CharField(blank=True, max_length=64)),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='sites.site')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=16)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("accepted", "Accepted"), ("done", "Done"), ("dismissed", "Dismissed")], max_length=10
+                    ),
+                ),
+                ("changed", models.DateTimeField(default=django.utils.timezone.now)),
+                ("item", models.JSONField()),
+                ("monthly_clicks", models.BigIntegerField()),
+                ("done_on", models.DateField(null=True)),
+                ("outcome", models.JSONField(null=True)),
+                ("measured_from", models.CharField(blank=True, max_length=64)),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="sites.site"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-changed'],
-                'constraints': [models.UniqueConstraint(fields=('site', 'key'), name='one_decision_per_key')],
+                "ordering": ["-changed"],
+                "constraints": [models.UniqueConstraint(fields=("site", "key"), name="one_decision_per_key")],
             },
         ),
     ]

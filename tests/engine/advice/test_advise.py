@@ -50,6 +50,19 @@ def test_backing_out_of_a_listing_is_a_misplaced_page(log):
     assert listed(routes | OTHERS, **log) == [("misplaced", "/shop", "/returns", 20)]
 
 
+def test_a_wrong_guess_that_most_make_needs_no_comparison():
+    routes = {"/ /shop < /help /returns": 25, "/ /help /returns": 10, "/ /shop /shop/hats": 5}
+    assert listed(routes)[0] == ("misplaced", "/shop", "/returns", 25)
+
+
+def test_a_stray_click_is_no_misplaced_page():
+    # A fifth of everyone first tries the wrong one of two sections, whichever page they want.
+    wanted = {"/a /a/x": 700, "/a /a/y": 700, "/b /b/x": 150, "/b /b/y": 50}
+    routes = {f"/ {way}": count for way, count in wanted.items()}
+    routes |= {f"/ {'/b' if '/a' in way else '/a'} < {way}": count // 4 for way, count in wanted.items()}
+    assert ("misplaced", "/a") not in [(kind, source) for kind, source, _, _ in listed(routes)]
+
+
 @pytest.mark.parametrize("log", LOGS[:2])
 def test_backing_out_of_a_page_that_was_read_is_a_missing_link(log):
     routes = {"/ /tent:200 < /help /returns": 20, "/ /tent": 8, "/ /help /faq": 8}
@@ -159,5 +172,5 @@ def test_only_the_latest_sessions_are_used(monkeypatch):
     assert most_recent(visits) is visits
     monkeypatch.setattr(advising, "MAX_SESSIONS", 6)
     assert len(most_recent(visits)) == 6
-    monkeypatch.setattr(advising, "MAX_STEPS", 8)
+    monkeypatch.setattr(advising, "MAX_STEP_PAIRS", 8)
     assert most_recent(visits).frame["pages"].to_list() == [["/a", "/b", "/c"], *[["/d"]] * 4]

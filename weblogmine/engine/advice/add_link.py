@@ -44,6 +44,7 @@ def detour_item(kind: Kind, journeys: Journeys, pick: Pick) -> Item:
         facts={
             "source_sessions": int(journeys.page_sessions[pick.source]),
             "clicks": float(pick.spans.clicks.mean()),
+            "direct_clicks": pick.direct_clicks,
             "lift": pick.lift if pick.specific and pick.lift > 1 else None,
         },
     )

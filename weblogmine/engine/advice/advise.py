@@ -9,7 +9,7 @@ import numpy as np
 from weblogmine.engine.advice.add_link import add_links, detour_item
 from weblogmine.engine.advice.broken_link import broken_links
 from weblogmine.engine.advice.buried import MIN_DEPTH, buried_pages
-from weblogmine.engine.advice.detours import Detours
+from weblogmine.engine.advice.detours import WINDOW, Detours
 from weblogmine.engine.advice.hub import MAX_HUBS, hubs
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.journeys import trace
@@ -20,7 +20,8 @@ from weblogmine.engine.advice.structure import Structure
 from weblogmine.engine.sessions.visits import Visits
 
 MAX_SESSIONS = 200_000
-MAX_STEPS = 1_500_000
+# Each step is paired with those that follow within the window, so long sessions cost more.
+MAX_STEP_PAIRS = 5_000_000
 ITEMS_PER_KIND = 50
 
 
@@ -33,12 +34,9 @@ class Findings:
 
 def most_recent(visits: Visits) -> Visits:
     """As many of the latest sessions as the limits allow, which bounds the cost of a run on a large site."""
-    first = max(len(visits) - MAX_SESSIONS, int(np.searchsorted(visits.bounds, visits.bounds[-1] - MAX_STEPS)))
-    return (
-        visits
-        if first == 0
-        else Visits(visits.frame.sort("start", maintain_order=True).slice(min(first, len(visits) - 1)))
-    )
+    lengths = np.diff(visits.bounds)[::-1][:MAX_SESSIONS]
+    count = max(1, int(np.searchsorted(np.cumsum(lengths * np.minimum(lengths / 2, WINDOW)), MAX_STEP_PAIRS, "right")))
+    return visits if count >= len(visits) else Visits(visits.frame.tail(count))
 
 
 def advise(visits: Visits) -> Findings:

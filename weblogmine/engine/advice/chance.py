@@ -105,7 +105,13 @@ class Chance:
         keys, spans = np.unique(pair_keys(detours.owners, detours.journeys.pages[self._tops]), return_counts=True)
         pairs, pages = split_keys(keys)
         goers, all_hits, own_hits = np.add(self._passing(pairs, 2 * pages), self._passing(pairs, 2 * pages + 1))
-        return self._by_pair(pairs, spans * (all_hits - own_hits + 1) / (goers - own_hits + 2)) / detours.counts
+        # Those who turned have ruled out the source's branch, so they are compared with those who chose another.
+        branch = detours.structure.step_towards(pages, detours.sources[pairs])
+        into_branch = np.where(branch >= 0, detours.structure.clicks_between(pages, np.maximum(branch, 0)), 0)
+        other_hits = all_hits - own_hits
+        others = np.maximum(goers - np.maximum(own_hits, into_branch + spans), other_hits)
+        rate = other_hits / (others + 1) + 1 / (goers - own_hits + 2)
+        return self._by_pair(pairs, spans * rate) / detours.counts
 
     def _passing(self, pairs: Ints, ways: Ints) -> tuple[Ints, Ints, Ints]:
         """How many go on from each way, how many of them reach the target, and how many of those are the pair's."""
@@ -114,7 +120,7 @@ class Chance:
         return goers[ways], all_hits, count_in(own, pair_keys(pairs, ways))
 
     def _by_pair(self, pairs: Ints, values: Ints | Floats) -> Floats:
-        return np.bincount(pairs, values, len(self.detours.sources))
+        return np.bincount(pairs, values, len(self.detours.sources)).astype(float)
 
     @cached_property
     def _depths(self) -> Ints:

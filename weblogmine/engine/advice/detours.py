@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, pair_keys, split_keys, spread
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, pair_keys, split_keys, spread
 from weblogmine.engine.advice.journeys import Journeys
 from weblogmine.engine.advice.structure import Structure
 
@@ -15,6 +15,7 @@ MIN_SESSIONS = 5
 MIN_SHARE = 0.005  # of those who go on from the source
 BUSY_SHARE = 0.15  # a detour that this many of them take matters whatever its lift
 _MAX_CANDIDATES = 4000
+_MAX_ROWS = 1_000_000
 # Direct clicks for each detour, above which the link is taken to exist. Without referrers, Back fakes some.
 _DIRECT_SHARE = {True: 0.03, False: 0.25}
 
@@ -139,7 +140,10 @@ def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: i
     common = shares >= np.clip(1.5 * popular, MIN_SHARE, BUSY_SHARE)
     usable = np.flatnonzero(common & unlinked & ~structure.in_menu[targets] & ~is_root)
     strongest = np.argsort(-(counts * shares)[usable], kind="stable")[:_MAX_CANDIDATES]
-    return np.sort(keys[usable[strongest]])
+    chosen = usable[strongest]
+    # Judging a pair costs a row for each of its spans and each link from its source.
+    rows = np.cumsum(counts[chosen] + count_in(structure.sources, sources[chosen]))
+    return np.sort(keys[chosen[rows <= _MAX_ROWS]])
 
 
 def _matches(keys: Ints, chosen: Ints) -> tuple[Ints, Ints]:
@@ -151,5 +155,5 @@ def _matches(keys: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     rows = np.flatnonzero(table[keys % size])
     places = np.minimum(np.searchsorted(chosen, keys[rows]), len(chosen) - 1)
     found = chosen[places] == keys[rows]
-    owners, rows = split_keys(np.sort(pair_keys(places[found], rows[found])))
-    return rows, owners
+    owners, grouped = split_keys(np.sort(pair_keys(places[found], rows[found])))
+    return grouped, owners

@@ -1,6 +1,6 @@
 """One piece of advice. Plain data, so that it can be stored as JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 Kind = Literal["add_link", "misplaced", "broken_link", "redirected_link", "buried", "hub"]
@@ -33,7 +33,7 @@ class Item:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Item":
-        return cls(**stored | {"samples": [Sample(**sample) for sample in stored["samples"]]})
+        return replace(cls(**stored), samples=[Sample(**sample) for sample in stored["samples"]])
 
     @property
     def pages(self) -> list[str]:

@@ -137,13 +137,14 @@ def trace(visits: Visits) -> Journeys:
     dwell = np.where(np.roll(follows, -1) & ~returned, np.roll(visits.times, -1) - visits.times, np.nan)
     origin = np.repeat(np.arange(len(pages)), 1 + silent)
     inserted = np.append(origin[1:] == origin[:-1], False)
-    kept, pressed = _last_of_returns(returned[origin] | inserted, back[origin] | inserted, sessions[origin])
+    walked = np.where(inserted, clicked_on[origin], pages[origin])
+    kept, pressed = _last_of_returns(walked, sessions[origin], returned[origin] | inserted, back[origin] | inserted)
     origin, inserted = origin[kept], inserted[kept]
     return Journeys(
         visits,
         has_referrers,
         shows_back,
-        pages=np.where(inserted, clicked_on[origin], pages[origin]),
+        pages=walked[kept],
         sessions=sessions[origin],
         times=visits.times[origin],
         dwell=np.where(inserted, np.nan, dwell[origin]),
@@ -165,9 +166,10 @@ def _group_by_page(pages: Ints, sessions: Ints) -> tuple[Ints, Flags]:
     return steps, np.append(False, (sorted_pages[1:] == sorted_pages[:-1]) & (owners[1:] == owners[:-1]))
 
 
-def _last_of_returns(returned: Flags, pressed: Flags, sessions: Ints) -> tuple[Ints, Flags]:
+def _last_of_returns(pages: Ints, sessions: Ints, returned: Flags, pressed: Flags) -> tuple[Ints, Flags]:
     """The steps to keep: new pages, and a return only where it leads on to one. It stands for those before it."""
     leads_on = np.append((sessions[1:] == sessions[:-1]) & ~returned[1:], False)
     kept = np.flatnonzero(~returned | leads_on)
+    kept = kept[~returned[kept] | (pages[kept] != np.roll(pages[kept], 1))]
     presses = np.diff(np.cumsum(pressed)[kept], prepend=0)
     return kept, returned[kept] & (presses > 0)

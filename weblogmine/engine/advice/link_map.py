@@ -41,7 +41,7 @@ _TARGET_COLUMNS = (
 )
 _PAGE_COLUMNS = ("address", "url", "loc", "page", "page url")
 _ADDRESS = r"(?i)^(?:https?://[^/\s]|/)"
-_LINK_TYPES = r"(?i)^(?:hyperlink|ahref|href|anchor|text|link)"
+_NOT_LINKS = r"(?i)image|css|stylesheet|script|canonical|redirect|hreflang|frame|sitemap|refresh|amp|alternate"
 
 
 def read_link_map(stream: BinaryIO, settings: CleaningSettings, hosts: tuple[str, ...] = ()) -> pl.DataFrame:
@@ -143,8 +143,8 @@ def _from_table(table: pl.DataFrame) -> pl.DataFrame:
     if source and target:
         # Crawlers also list images, scripts, redirects and canonical tags.
         kind = find_column(table, "type", "link type")
-        if kind and table[kind].str.contains(_LINK_TYPES).any():
-            table = table.filter(pl.col(kind).str.contains(_LINK_TYPES))
+        if kind:
+            table = table.filter(~pl.col(kind).str.contains(_NOT_LINKS).fill_null(False))
         return table.select(source=source, target=target).drop_nulls()
     page = find_column(table, *_PAGE_COLUMNS)
     if page is None:

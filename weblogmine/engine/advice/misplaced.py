@@ -14,8 +14,11 @@ from weblogmine.engine.advice.structure import Structure
 def is_misplaced(structure: Structure, pick: Pick) -> bool:
     journeys, spans = structure.journeys, pick.spans
     looks = journeys.first_seen[spans.firsts]
+    is_the_norm = len(spans) >= max(0.6 * pick.tries, 0.4 * journeys.page_sessions[pick.target])
+    if not pick.specific and not is_the_norm:
+        return False
     # Someone who arrives on a page from outside made no guess in choosing it.
-    if not pick.specific or journeys.landed[looks].mean() > 0.2 or is_read(journeys, looks, spans):
+    if journeys.landed[looks].mean() > 0.2 or is_read(journeys, looks, spans):
         return False
     # Those who first opened something under it may simply have moved on to their next wish.
     opened = structure.depths[journeys.pages[spans.firsts + 1]] > structure.depths[pick.source]

@@ -107,4 +107,4 @@ def _seems_mended(journeys: Journeys, link: MissedLink) -> bool:
     during = np.count_nonzero((views >= times.min()) & (views <= times.max()))
     # Clicks come in bursts, so a day's silence says little.
     since = np.count_nonzero(views > times.max() + 86400)
-    return bool(since * (len(times) - 1) / max(during, len(times)) >= _CLICKS_DUE)
+    return bool(since * (len(times) - 1) / max(int(during), len(times)) >= _CLICKS_DUE)

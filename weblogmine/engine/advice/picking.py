@@ -27,6 +27,7 @@ class Pick:
     target: int
     spans: Spans
     tries: int
+    direct_clicks: int
     lift: float
     # The source's visitors do it far more than others on the same route, rather than it just being a busy route.
     specific: bool
@@ -129,8 +130,16 @@ class _Picker:
         if is_meant_to_be_walked([name for name, _ in route], detours.structure):
             return None
         self._serve(spans)
-        source, target = int(detours.sources[pair]), int(detours.targets[pair])
-        return Pick(source, target, spans, int(detours.tries[pair]), float(self.chance.lift[pair]), specific, route)
+        return Pick(
+            int(detours.sources[pair]),
+            int(detours.targets[pair]),
+            spans,
+            tries=int(detours.tries[pair]),
+            direct_clicks=int(detours.structure.clicks_between(detours.sources[[pair]], detours.targets[[pair]])[0]),
+            lift=float(self.chance.lift[pair]),
+            specific=specific,
+            route=route,
+        )
 
     def _serve(self, spans: Spans) -> None:
         starts = np.maximum(spans.firsts - WINDOW, 0)

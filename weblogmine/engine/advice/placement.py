@@ -52,7 +52,8 @@ class Audience:
         is_page = (names == page).to_numpy()
         open_rows = ~_session_has(sessions, is_page[pages])
         reach = np.bincount(pages[open_rows], minlength=len(names))
-        added, carriers = reach.copy(), []
+        added = reach.copy()
+        carriers: list[Carrier] = []
         usable = ~self.pages["private"].to_numpy()
         while len(carriers) < count and (worth := added * affinity * (usable & (added >= _MIN_REACH))).any():
             best = int(worth.argmax())

@@ -74,6 +74,7 @@ def plan_prefetch(structure: Structure, zone_offset: int = 0) -> Prefetch:
 def _fetches(structure: Structure, page: int) -> tuple[Ints, Flags, float]:
     """The sessions whose browser would fetch the page, whether they then opened it, and how many each stands for."""
     journeys = structure.journeys
+    shown: Ints
     if structure.in_menu[page] or page == structure.home:
         shown = np.flatnonzero(journeys.landed & (journeys.pages != page))
     else:

@@ -58,5 +58,7 @@ def _destination(journeys: Journeys, link: MissedLink) -> str | None:
 def _views_same_page(journeys: Journeys, link: MissedLink) -> bool:
     """The redirect only respells the address, with a slash, https or www, all of which page names leave out."""
     page = journeys.visits.page_id(link.address)
-    viewers = [] if page is None else journeys.sessions[journeys.steps_on(page)]
+    if page is None:
+        return False
+    viewers = journeys.sessions[journeys.steps_on(page)]
     return bool(np.isin(link.clicks["session"].to_numpy(), viewers).mean() >= 0.6)

@@ -24,8 +24,8 @@ class Structure:
 
     @classmethod
     def of(cls, journeys: Journeys) -> "Structure":
-        visits = journeys.visits
-        sources, targets = visits.referrers, visits.pages
+        sources: Ints = journeys.visits.referrers
+        targets: Ints = journeys.visits.pages
         if not journeys.has_referrers:
             # Consecutive views stand in, unless the second may be Back.
             sources, targets = (
@@ -79,13 +79,16 @@ class Structure:
             route.append(int(self.parents[route[-1]]))
         return route[::-1]
 
-    def is_above(self, uppers: Ints, pages: Ints) -> Flags:
-        """Whether each of `uppers` is on the route to the page beside it."""
-        found, above = np.zeros(len(pages), bool), self.parents[pages]
-        while (above >= 0).any():
-            found |= above == uppers
-            above = np.where(above >= 0, self.parents[above], -1)
+    def step_towards(self, uppers: Ints, pages: Ints) -> Ints:
+        """For each of `uppers`, the next page on the route to the page beside it; -1 if it is not on that route."""
+        found = np.full(len(pages), -1)
+        while (pages >= 0).any():
+            above = np.where(pages >= 0, self.parents[pages], -1)
+            found, pages = np.where(above == uppers, pages, found), above
         return found
+
+    def is_above(self, uppers: Ints, pages: Ints) -> Flags:
+        return self.step_towards(uppers, pages) >= 0
 
     @cached_property
     def leads_down(self) -> Floats:
