@@ -49,13 +49,13 @@ def load(path: Path) -> Visits:
 
 
 def timed(function: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
-    """The best wall time, so that threads count in their user's favour. What takes seconds is not repeated."""
+    """The best wall time, so that threads count in their user's favour. What takes seconds is run only twice."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
         result = function()
         times.append(time.perf_counter() - start)
-        if times[-1] > 2:
+        if len(times) > 1 and min(times) > 2:
             break
     return min(times), result
 
