@@ -107,7 +107,7 @@ def _chances(ranker: Ranker, features: NDArray[np.float32], real: NDArray[np.boo
 def _min_chance(chances: NDArray[np.float32], hits: NDArray[np.bool_], wanted: NDArray, options: Options) -> float:
     """The cut with the best F1 in practice, among those that spare few enough right suggestions."""
     listed = np.argsort(-chances, axis=1)[:, : options.top]
-    chances, hits = (np.take_along_axis(each, listed, axis=1) for each in (chances, hits))
+    chances, hits = np.take_along_axis(chances, listed, axis=1), np.take_along_axis(hits, listed, axis=1)
     if not options.spared_hits or hits.sum() < MIN_HITS_TO_JUDGE:
         return 0.0
 
