@@ -1,11 +1,14 @@
 import os
 import sys
 
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from weblogmine.tuning import tune_process
 
 
 def main() -> None:
+    tune_process()
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "weblogmine.settings")
     try:
         execute_from_command_line(["weblogmine", *sys.argv[1:]])

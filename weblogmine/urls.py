@@ -1,5 +1,7 @@
 from django.urls import include, path
 
+handler500 = "apps.upkeep.views.server_error"
+
 urlpatterns = [
     path("", include("apps.sites.urls")),
     path("", include("apps.accounts.urls")),

@@ -12,9 +12,10 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def ready(self) -> "JobQuerySet":
         """Queued, with every earlier stage of its group finished and nothing running that it must avoid."""
+        stage = OuterRef("stage")
         group = Job.objects.filter(site=OuterRef("site"), group=OuterRef("group"))
         return self.filter(
-            ~Exists(group.unfinished().filter(stage__lt=OuterRef("stage"))),
+            ~Exists(group.unfinished().filter(stage__lt=stage, needed_by__lte=stage)),
             ~Exists(group.filter(state=Job.State.RUNNING, alone=True)) | models.Q(alone=False),
             state=Job.State.QUEUED,
         ).order_by("id")
@@ -34,6 +35,8 @@ class Job(models.Model):
     subject = models.TextField(blank=True)
     group = models.CharField(max_length=60)
     stage = models.PositiveSmallIntegerField(default=0)
+    # Stages before this one need not wait for it.
+    needed_by = models.PositiveSmallIntegerField(default=0)
     alone = models.BooleanField(default=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)

@@ -20,14 +20,22 @@ logger = logging.getLogger(__name__)
 MESSAGES_PER_DISPATCH = 16
 
 
-def enqueue(site: Site, kind: str, *, group: str, stage: int = 0, subject: str = "", **arguments: Any) -> Job:
+def enqueue(
+    site: Site, kind: str, *, group: str, stage: int = 0, needed_by: int = 0, subject: str = "", **arguments: Any
+) -> Job:
     """Add a job, unless the same one is still waiting. It starts once its group's earlier stages have ended."""
     with transaction.atomic():
         # Claims take this lock too, so a job found waiting here will see what the caller has written.
         lock_site(site.id)
         same = site.jobs.filter(state=Job.State.QUEUED, group=group, stage=stage, kind=kind, subject=subject)
         job = next((job for job in same if job.arguments == arguments), None) or site.jobs.create(
-            kind=kind, group=group, stage=stage, subject=subject, arguments=arguments, alone=job_kinds()[kind].alone
+            kind=kind,
+            group=group,
+            stage=stage,
+            needed_by=needed_by,
+            subject=subject,
+            arguments=arguments,
+            alone=job_kinds()[kind].alone,
         )
         transaction.on_commit(lambda: dispatch(site.id))
     return job

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import threading
 
 from django.db import InterfaceError, OperationalError, connection
 from django.utils.module_loading import import_string
@@ -15,8 +16,14 @@ from apps.sites.storage import delete_folder
 from weblogmine.engine.errors import InputError
 
 logger = logging.getLogger(__name__)
+# Threads that enter one package by different modules can deadlock.
+_importing = threading.Lock()
 
 DISK_FULL = "The disk is full. Nothing stored was lost: free some space, then try again."
+FILE_GONE = (
+    "A stored file that this job needs is not there. If the job is old, re-mine instead. "
+    "If not, check that every worker shares the same files; the worker's log names this one."
+)
 
 
 def run_job(job_id: int) -> None:
@@ -41,7 +48,9 @@ def is_disk_full(error: BaseException) -> bool:
 
 def _attempt(job: Job) -> None:
     try:
-        import_string(job.definition.handler)(job, **job.arguments)
+        with _importing:
+            handler = import_string(job.definition.handler)
+        handler(job, **job.arguments)
         mark_done(job)
     except LeaseLostError:
         pass
@@ -60,4 +69,5 @@ def _recover(job: Job, error: Exception) -> None:
         requeue(job)
     elif held(job).exists():
         logger.error("%s failed", job, exc_info=error)
-        fail(job, f"Unexpected {type(error).__name__}; the worker's log has the details.")
+        unexpected = f"Unexpected {type(error).__name__}; the worker's log has the details."
+        fail(job, FILE_GONE if isinstance(error, FileNotFoundError) else unexpected)

@@ -1,9 +1,9 @@
 """The job that makes a site's segments agree with its files and settings, redoing only those that do not."""
 
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from datetime import date
-from typing import Any
+from functools import partial
 
 import polars as pl
 
@@ -52,27 +52,30 @@ def _update_days(job: Job) -> None:
     batches = timeline.batches(day for day in wanted if day not in intact or intact[day].cut_with != cut_with)
     for number, days in enumerate(batches, 1):
         requests = timeline.requests(days, MARGIN_SECONDS)
-        for day, cut in cut_days(requests, timeline.earlier_assets(days), days, site.session_settings()).items():
-            _replace_day(job, day, cut, survey=surveys.get(day, {}), cut_from=wanted[day], cut_with=cut_with)
+        cuts = cut_days(requests, timeline.earlier_assets(days), days, site.session_settings())
+        del requests
+        # The next day is packed while the database takes this one.
+        with ThreadPoolExecutor(1) as packer:
+            for day, (segment, rows) in zip(cuts, packer.map(partial(_store_day, site), cuts.values()), strict=True):
+                segment.day, segment.survey = day, surveys.get(day, {})
+                segment.cut_from, segment.cut_with = wanted[day], cut_with
+                with holding(job):
+                    site.segments.filter(day=day).delete()
+                    save_segment(segment, *rows)
         report_progress(job, number / len(batches))
 
 
-def _replace_day(job: Job, day: date, cut: DaySessions, **provenance: Any) -> None:
+def _store_day(site: Site, cut: DaySessions) -> tuple[Segment, list[pl.DataFrame]]:
     segment = Segment(
-        site=job.site,
-        day=day,
-        digest=store_sessions(job.site, cut.people),
+        site=site,
+        digest=store_sessions(site, cut.people),
         session_count=cut.people.height,
         view_count=int(cut.people["views"].sum()),
         excluded=dict(cut.excluded["reason"].value_counts().iter_rows()),
         tally=cut.tally,
         samples=cut.samples,
-        **provenance,
     )
-    rows = session_rows(cut.people), session_rows(cut.excluded)
-    with holding(job):
-        job.site.segments.filter(day=day).delete()
-        save_segment(segment, *rows)
+    return segment, [session_rows(cut.people), session_rows(cut.excluded)]
 
 
 def _update_baskets(job: Job) -> None:

@@ -8,7 +8,7 @@ from apps.jobs.lease import finishing
 from apps.jobs.models import Job
 from apps.logs.models import Segment
 from apps.mining.models import Run
-from apps.mining.parts import queue_mining
+from apps.mining.publishing import queue_run
 from apps.mining.services import draft_run, run_of
 from weblogmine.engine.patterns.thresholds import automatic_support, format_share
 
@@ -17,7 +17,7 @@ def plan_run(job: Job, run_id: int) -> None:
     run = run_of(job)
     _pin(run)
     with finishing(job):
-        queue_mining(run, stage=0)
+        queue_run(run)
 
 
 def remine(job: Job, trigger: str = Run.Trigger.UPLOAD) -> None:
@@ -26,7 +26,7 @@ def remine(job: Job, trigger: str = Run.Trigger.UPLOAD) -> None:
     _pin(run)
     with finishing(job):
         if not _is_repeat(run):
-            queue_mining(run, stage=0)
+            queue_run(run)
 
 
 def _pin(run: Run) -> None:

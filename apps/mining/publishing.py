@@ -1,4 +1,4 @@
-"""The end of a run: other apps' steps, the comparison with the run on show, and taking its place."""
+"""What surrounds a run's mining: other apps' steps, the comparison with the run on show, and taking its place."""
 
 from django.utils import timezone
 
@@ -6,18 +6,26 @@ from apps.jobs.lease import finishing
 from apps.jobs.models import Job
 from apps.jobs.queue import enqueue
 from apps.mining.models import Comparison, Run
-from apps.mining.parts import queue_stage
+from apps.mining.parts import queue_mining, queue_stage
 from apps.mining.services import run_of
 from apps.sites.plugins import declared
 
+PUBLISH_STAGE = 10_000
+
+
+def queue_run(run: Run) -> None:
+    """Other apps' steps need only the sessions, so they go on beside the mining."""
+    run.save()
+    for kind in declared("run_steps").values():
+        queue_stage(run, kind, 0, needed_by=PUBLISH_STAGE)
+    queue_mining(run, stage=0)
+
 
 def queue_publishing(run: Run, stage: int) -> None:
-    for kind in declared("run_steps").values():
-        queue_stage(run, kind, stage)
     if not run.is_period and (before := run.site.runs.filter(id__lt=run.id, session_count__gt=0).current()):
         comparison = Comparison.objects.create(before=before, after=run, automatic=True)
         enqueue(run.site, "compare", group=run.group, stage=stage, comparison_id=comparison.id)
-    queue_stage(run, "publish", stage + 1)
+    queue_stage(run, "publish", PUBLISH_STAGE)
 
 
 def publish(job: Job, run_id: int) -> None:

@@ -4,6 +4,8 @@ import polars as pl
 from django.db import connection, models
 
 ROWS_PER_WRITE = 50_000
+# SQLite takes rows nearly twice as fast in bunches.
+ROWS_PER_STATEMENT = 200
 
 
 def insert_frame(model: type[models.Model], frame: pl.DataFrame) -> None:
@@ -17,8 +19,19 @@ def insert_frame(model: type[models.Model], frame: pl.DataFrame) -> None:
             if connection.vendor == "postgresql":
                 cursor.copy_expert(f"COPY {table} FROM STDIN (FORMAT csv)", _as_csv(rows))
             else:
-                marks = ", ".join("?" * frame.width)
-                connection.connection.executemany(f"INSERT INTO {table} VALUES ({marks})", rows.rows())
+                _insert_values(table, rows)
+
+
+def _insert_values(table: str, rows: pl.DataFrame) -> None:
+    values: list[object] = [None] * (rows.height * rows.width)
+    for place, column in enumerate(rows):
+        values[place :: rows.width] = column.to_list()
+    marks, step = f"({', '.join('?' * rows.width)})", ROWS_PER_STATEMENT * rows.width
+    for start in range(0, len(values), step):
+        some = values[start : start + step]
+        connection.connection.execute(
+            f"INSERT INTO {table} VALUES {', '.join([marks] * (len(some) // rows.width))}", some
+        )
 
 
 def _as_csv(rows: pl.DataFrame) -> BytesIO:

@@ -18,6 +18,12 @@ class ProductCommand(BaseCommand):
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
     }  # fmt: skip
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        super().run_from_argv(argv)
+        # All is written and closed. Unloading Polars and Numba would only keep the user waiting.
+        sys.stdout.flush()
+        os._exit(0)
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             prepare_database()

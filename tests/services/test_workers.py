@@ -19,7 +19,7 @@ CREATE FUNCTION hold() RETURNS trigger AS $$ BEGIN
 END $$ LANGUAGE plpgsql;
 CREATE TRIGGER hold BEFORE UPDATE ON jobs_job FOR EACH ROW WHEN (NEW.state = 'done') EXECUTE FUNCTION hold();
 """
-STAGES = ["parse", "sessionise", "remine", "mine", "merge", "recount", "rules", "advise", "publish"]
+STAGES = ["parse", "sessionise", "remine", "advise", "mine", "merge", "recount", "rules", "publish"]
 
 
 class Scene:

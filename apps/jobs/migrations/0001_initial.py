@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ("subject", models.TextField(blank=True)),
                 ("group", models.CharField(max_length=60)),
                 ("stage", models.PositiveSmallIntegerField(default=0)),
+                ("needed_by", models.PositiveSmallIntegerField(default=0)),
                 ("alone", models.BooleanField(default=False)),
                 (
                     "state",

@@ -1,8 +1,10 @@
 """Reading one log into stored requests, with an account of every line."""
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -43,7 +45,6 @@ def parse_log(
 def clean_records(
     parts: Iterable[Records | SkippedMember], settings: CleaningSettings, *, save: Callable[[pl.DataFrame], None]
 ) -> FileSummary:
-    cleaners = {ignore_case: Cleaner(settings, ignore_case=ignore_case) for ignore_case in (False, True)}
     account, pieces = _Account(settings), _Pieces(save)
     for part in parts:
         if isinstance(part, SkippedMember):
@@ -51,11 +52,17 @@ def clean_records(
             continue
         account.add_records(part)
         if part.frame.height:
-            chunk = Chunk(part.frame, cleaners[part.ignore_case])
+            chunk = Chunk(part.frame, _cleaner(settings, part.ignore_case, threading.get_ident()))
             account.add_chunk(chunk)
             pieces.add(chunk.requests())
     pieces.flush()
     return account.summary()
+
+
+@lru_cache(maxsize=4)
+def _cleaner(settings: CleaningSettings, ignore_case: bool, _thread: int) -> Cleaner:
+    """A site's files name much the same pages and agents, so a thread keeps its cleaner from one to the next."""
+    return Cleaner(settings, ignore_case=ignore_case)
 
 
 class _Pieces:

@@ -1,0 +1,17 @@
+"""Process settings that suit a few large arrays rather than many small objects. Apply them before importing Polars."""
+
+import ctypes
+import gc
+import os
+
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
+
+
+def tune_process() -> None:
+    gc.set_threshold(100_000)
+    # Each chunk of a log needs the memory that the last one freed; fetching it from the kernel again is slow.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:1500")
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        mallopt(_M_TOP_PAD, 64 << 20)
