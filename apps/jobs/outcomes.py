@@ -26,16 +26,17 @@ def requeue(job: Job) -> None:
     if job.interruptions + 1 < MAX_INTERRUPTIONS:
         held(job).update(state=Job.State.QUEUED, sent=None, progress=0, interruptions=job.interruptions + 1)
     else:
-        fail(job, f"Interrupted {MAX_INTERRUPTIONS} times. The worker may be running out of memory.")
+        fail(job, f"Interrupted {MAX_INTERRUPTIONS} times. The worker may be short of memory, or losing the database.")
 
 
 def retry(job: Job) -> None:
-    """Queue a stopped job again, with the one that stopped it and all the others that one stopped."""
-    cause = job.stopped_by_id or job.id
+    """Queue a stopped job again, with the one that stopped it and all that must run for that to be of use."""
+    cause = job.stopped_by or job
+    wanted = Q(id=cause.id) | Q(stopped_by=cause)
+    if _is_shared_work(cause):
+        wanted |= Q(alone=False)
     with transaction.atomic():
-        stopped = Job.objects.filter(
-            Q(id=cause) | Q(stopped_by=cause), state__in=[Job.State.FAILED, Job.State.CANCELLED]
-        )
+        stopped = _group_of(job).filter(wanted, state__in=[Job.State.FAILED, Job.State.CANCELLED]).order_by("id")
         for each in stopped.select_for_update():
             Job.objects.filter(id=each.id).update(
                 state=Job.State.QUEUED, error="", stopped_by=None, sent=None, finished=None, progress=0, interruptions=0
@@ -52,10 +53,21 @@ def _stop(job: Job, row: JobQuerySet, state: str, error: str) -> None:
     _tell_owner(job, error)
     if not job.definition.essential:
         return
-    waiting = Job.objects.filter(site=job.site_id, group=job.group, state=Job.State.QUEUED, stage__gt=job.stage)
-    for later in waiting.select_for_update().order_by("id"):
-        Job.objects.filter(id=later.id).update(state=Job.State.CANCELLED, error=error, finished=now, stopped_by=job)
-        _tell_owner(later, error)
+    useless = Q(stage__gt=job.stage)
+    if _is_shared_work(job):
+        useless |= Q(stage=job.stage, kind=job.kind)
+    for other in _group_of(job).filter(useless, state=Job.State.QUEUED).select_for_update().order_by("id"):
+        Job.objects.filter(id=other.id).update(state=Job.State.CANCELLED, error=error, finished=now, stopped_by=job)
+        _tell_owner(other, error)
+
+
+def _group_of(job: Job) -> JobQuerySet:
+    return Job.objects.filter(site=job.site_id, group=job.group)
+
+
+def _is_shared_work(job: Job) -> bool:
+    """Jobs such as a run's make one result between them, so they stop together and come back together."""
+    return job.definition.essential and not job.alone
 
 
 def _tell_owner(job: Job, error: str) -> None:

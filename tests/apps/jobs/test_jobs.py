@@ -12,7 +12,7 @@ from apps.jobs.inline import work
 from apps.jobs.kinds import JobKind, job_kinds
 from apps.jobs.lease import LeaseLostError, claim, finishing
 from apps.jobs.models import Job
-from apps.jobs.outcomes import MAX_INTERRUPTIONS
+from apps.jobs.outcomes import MAX_INTERRUPTIONS, cancel, fail, retry
 from apps.jobs.progress import stage_progress
 from apps.jobs.queue import enqueue
 from apps.jobs.runner import run_job
@@ -101,6 +101,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(site, steps):
     [
         (InputError("Raise the support."), "Raise the support."),
         (OSError(errno.ENOSPC, "No space left on device"), "The disk is full"),
+        (FileNotFoundError("cache/part"), "re-mine instead"),
         (KeyError("192.0.2.1"), "Unexpected KeyError;"),
     ],
 )
@@ -110,12 +111,33 @@ def test_a_failure_stops_later_stages_and_a_retry_revives_them(site, steps, owne
     later = add(site, "merge", 1)
     work(site)
     assert states(site) == ["failed", "cancelled"]
-    assert message in owner_client.get(reverse("jobs:list", args=[site.slug])).text
+    page = owner_client.get(reverse("jobs:list", args=[site.slug])).text
+    assert message in page
+    assert "Failed (1)" in page
 
     steps.faults.clear()
     owner_client.post(reverse("jobs:retry", args=[site.slug, later.id]))
     work(site)
     assert steps == ["a", "merge"]
+
+
+@pytest.mark.parametrize("retried", range(4))
+def test_parts_that_failed_side_by_side_come_back_with_any_retry(site, steps, retried):
+    jobs = [add(site, "a"), add(site, "b"), add(site, "c"), add(site, "merge", 1)]
+    for running in [claim(job.id, site.id) for job in jobs[:2]]:
+        fail(running, "The disk is full.")
+    assert states(site) == ["failed", "failed", "cancelled", "cancelled"]
+    retry(site.jobs.get(id=jobs[retried].id))
+    work(site)
+    assert steps == ["a", "b", "c", "merge"]
+
+
+def test_cancelling_one_part_stops_the_rest_but_not_unrelated_work(site, steps):
+    first, *_ = [add(site, name) for name in "abc"]
+    enqueue(site, "step", group="other", name="other")
+    cancel(first)
+    work(site)
+    assert steps == ["other"]
 
 
 @pytest.mark.django_db(transaction=True)
