@@ -1,8 +1,10 @@
 """A site's API tokens."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from django.db import OperationalError
 from django.utils import timezone
 
 from apps.accounts.credentials import digest_of, new_secret
@@ -25,4 +27,6 @@ def note_use(token: Token) -> None:
     # Seldom, and never for a visitor's request: on SQLite a write waits for whichever job is writing.
     now = timezone.now()
     if token.scope != Token.Scope.SUGGEST and not (token.last_used and now - token.last_used < timedelta(hours=1)):
-        Token.objects.filter(id=token.id).update(last_used=now)
+        # A full disk need not stop a read.
+        with suppress(OperationalError):
+            Token.objects.filter(id=token.id).update(last_used=now)

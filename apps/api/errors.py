@@ -1,6 +1,5 @@
 """Every failure is answered as {"detail": "one sentence"}."""
 
-import errno
 import logging
 
 from django.core.exceptions import BadRequest, SuspiciousOperation
@@ -8,6 +7,7 @@ from django.http import Http404, HttpRequest, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from apps.jobs.runner import DISK_FULL, is_disk_full
 from weblogmine.engine.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def answer(request: HttpRequest, error: object) -> JsonResponse:
             return problem(404, "This site has no such item.")
         case InputError() | MultiPartParserError() | SuspiciousOperation() | BadRequest():
             return problem(400, str(error))
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            return problem(507, "The server's disk is full. Send this again once there is room.")
+        case Exception() if is_disk_full(error):
+            return problem(507, DISK_FULL)
     logger.exception("%s %r failed", request.method, request.path)
     return problem(500, "The server failed. Its log has the cause.")

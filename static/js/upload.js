@@ -19,6 +19,7 @@ function addRow(file) {
 
 function failure(request) {
   if (request.status === 413) return "It is larger than the server, or a proxy in front of it, accepts.";
+  if (request.status === 507) return "The server's disk is full. Free some space, then try again.";
   if (request.status === 0) return "It could not be sent. Check the connection and try again.";
   if (request.status < 404) return "You are no longer signed in. Reload the page.";
   return `The server answered ${request.status}. Try again.`;

@@ -1,5 +1,6 @@
 """The product's own web server on a loopback port, and the lines that the token page offers to copy."""
 
+import errno
 import html
 import re
 import shutil
@@ -7,9 +8,10 @@ import subprocess
 from contextlib import closing
 from http.client import HTTPConnection
 from threading import Thread
+from types import SimpleNamespace
 
 import pytest
-from waitress.buffers import OverflowableBuffer
+from waitress.buffers import OverflowableBuffer, TempfileBasedBuffer
 
 from apps.accounts.large_bodies import STRANGER_BYTES
 from apps.accounts.tokens import issue_token
@@ -79,6 +81,24 @@ def test_a_stranger_who_asks_first_need_not_send_the_body(port):
 def test_a_signed_in_browser_may_send_a_large_body(port, owner_client, spooled):
     put(port, LOG, Cookie=f"sessionid={owner_client.session.session_key}")
     assert sum(spooled) > len(LOG)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_disk_that_fills_during_an_upload_is_named(port, site, token, monkeypatch, chunked):
+    def full(buffer, data):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(TempfileBasedBuffer, "append", full)
+        status, text = put(port, iter([LOG]) if chunked else LOG, Authorization=f"Bearer {token}")
+    assert (status, "disk is full" in text, contents(site)) == (507, True, [])
+    assert put(port, LOG, Authorization=f"Bearer {token}")[0] == 202
+
+
+def test_a_body_that_cannot_fit_is_not_spooled(port, token, spooled, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=len(LOG) - 1))
+    assert put(port, LOG, Authorization=f"Bearer {token}")[0] == 507
+    assert sum(spooled) < 1000
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
