@@ -1,8 +1,17 @@
 """A backup is a tar of a SQLite copy of the database and the stored files, whatever either is kept in."""
 
+import hashlib
+import json
+import os
 import tarfile
 import tempfile
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from typing import IO, cast
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -12,6 +21,7 @@ from django.db import DEFAULT_DB_ALIAS
 
 from apps.logs.models import LogFile, Piece
 from apps.logs.segments import segment_path
+from apps.mining.results import RULES_FILE
 from apps.sites.models import Site
 from apps.sites.storage import names_in
 from apps.upkeep.tables import copy_tables, frozen_reads, side_database
@@ -19,44 +29,49 @@ from weblogmine.engine.errors import InputError
 
 DATABASE_MEMBER = "database.sqlite3"
 FILES_PREFIX = "files/"
+# Written last. A tar has no checksums of its own, and one that is cut between members looks whole.
+CHECKSUMS_MEMBER = "sha256.json"
+NOT_WHOLE = "it is cut short or damaged, or is not a weblogmine backup"
 
 
 def back_up(target: Path) -> None:
     """Safe while the product runs. The target appears only when it is whole, readable by its owner alone."""
-    with tempfile.TemporaryDirectory(dir=target.resolve().parent, prefix=".weblogmine-") as scratch:
+    target = target.resolve()
+    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
+        raise InputError(f"{target}: name a file in an existing folder, such as weblogmine.tar.")
+    # As under cron or sudo, with another environment. A good backup must not be replaced by an empty one.
+    if _is_empty():
+        raise InputError(f"Nothing to back up in {settings.DATA_DIR}. Check WEBLOGMINE_DATA_DIR and DATABASE_URL.")
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".weblogmine-") as scratch:
         database, draft = Path(scratch, DATABASE_MEMBER), Path(scratch, "backup.tar")
         with side_database(database) as copy:
             with frozen_reads():
                 copy_tables(DEFAULT_DB_ALIAS, copy)
             needed = _needed_files(copy)
             names = [name for site in Site.objects.using(copy) for name in names_in(site.folder)]
-        with tarfile.open(draft, "w") as archive:
-            archive.add(database, DATABASE_MEMBER)
-            added = {name for name in names if _add_file(archive, name)}
-        if missing := needed - added:
-            raise InputError(f"{min(missing)} is not in storage. If it was deleted just now, back up again.")
+        _write_archive(draft, database, names, needed)
         draft.chmod(0o600)
         draft.replace(target)
 
 
 def restore(source: Path) -> None:
-    if Site.objects.exists() or get_user_model().objects.exists():
+    if not _is_empty():
         raise InputError("This instance already has sites or users. Restore into a new data folder or database.")
     try:
         with tarfile.open(source) as archive, tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-            members = {member.name: member for member in archive if member.isfile()}
-            if DATABASE_MEMBER not in members:
-                raise InputError("it is not a weblogmine backup")
-            archive.extract(members[DATABASE_MEMBER], scratch, filter="data")
+            _verify(archive)
+            archive.extract(DATABASE_MEMBER, scratch, filter="data")
             with side_database(Path(scratch, DATABASE_MEMBER)) as copy:
-                if any(FILES_PREFIX + name not in members for name in _needed_files(copy)):
-                    raise InputError("some of its files are missing; it may have been cut short")
-                _restore_files(archive, members)
+                _restore_files(archive)
                 copy_tables(copy, DEFAULT_DB_ALIAS)
-    except tarfile.TarError as error:
-        raise InputError(f"{source}: it is cut short, or not a weblogmine backup") from error
+    except (tarfile.TarError, EOFError, zlib.error) as error:
+        raise InputError(f"{source}: {NOT_WHOLE}") from error
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
+
+
+def _is_empty() -> bool:
+    return not (Site.objects.exists() or get_user_model().objects.exists())
 
 
 def _needed_files(database: str) -> set[str]:
@@ -68,22 +83,54 @@ def _needed_files(database: str) -> set[str]:
             *(d for run in site.runs.all() for d in run.digests),
         ]
         needed.update(segment_path(site, digest) for digest in digests)
+        needed.update(run.path(RULES_FILE) for run in site.runs.published())
     return needed
 
 
-def _add_file(archive: tarfile.TarFile, name: str) -> bool:
-    try:
-        stored = default_storage.open(name)
-    except FileNotFoundError:
-        return False
-    with stored:
-        member = tarfile.TarInfo(FILES_PREFIX + name)
-        member.size, member.mode = stored.size, 0o600
-        archive.addfile(member, stored)
-    return True
+def _write_archive(path: Path, database: Path, names: list[str], needed: set[str]) -> None:
+    with path.open("wb") as output:
+        with tarfile.open(fileobj=output, mode="w") as archive, database.open("rb") as tables:
+            checksums = {DATABASE_MEMBER: _add(archive, DATABASE_MEMBER, tables)}
+            for name in names:
+                with suppress(FileNotFoundError), default_storage.open(name) as stored:
+                    checksums[FILES_PREFIX + name] = _add(archive, FILES_PREFIX + name, stored)
+            if missing := [name for name in needed if FILES_PREFIX + name not in checksums]:
+                raise InputError(f"{min(missing)} is not in storage. If it was deleted just now, back up again.")
+            _add(archive, CHECKSUMS_MEMBER, BytesIO(json.dumps(checksums).encode()))
+        output.flush()
+        os.fsync(output.fileno())
 
 
-def _restore_files(archive: tarfile.TarFile, members: dict[str, tarfile.TarInfo]) -> None:
-    for name, member in members.items():
+def _add(archive: tarfile.TarFile, name: str, stream: IO[bytes]) -> str:
+    checksum = _checksum(stream)
+    member = tarfile.TarInfo(name)
+    member.size, member.mode, member.mtime = stream.tell(), 0o600, int(time.time())
+    stream.seek(0)
+    archive.addfile(member, stream)
+    return checksum
+
+
+def _checksum(stream: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while block := stream.read(1 << 20):
+        digest.update(block)
+    return digest.hexdigest()
+
+
+def _members(archive: tarfile.TarFile) -> Iterator[tuple[str, IO[bytes]]]:
+    """In order, so that a backup that was compressed afterwards is not unpacked again for each."""
+    return ((member.name, cast(IO[bytes], archive.extractfile(member))) for member in archive if member.isfile())
+
+
+def _verify(archive: tarfile.TarFile) -> None:
+    found = {name: _checksum(stream) for name, stream in _members(archive) if name != CHECKSUMS_MEMBER}
+    with suppress(KeyError, ValueError):
+        if found == json.load(cast(IO[bytes], archive.extractfile(CHECKSUMS_MEMBER))):
+            return
+    raise InputError(NOT_WHOLE)
+
+
+def _restore_files(archive: tarfile.TarFile) -> None:
+    for name, stream in _members(archive):
         if name.startswith(FILES_PREFIX):
-            default_storage.save(name.removeprefix(FILES_PREFIX), File(archive.extractfile(member), name))
+            default_storage.save(name.removeprefix(FILES_PREFIX), File(stream, name))

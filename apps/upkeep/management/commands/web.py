@@ -19,8 +19,7 @@ class Command(ProductCommand):
         prepare_broker()
         server = open_server(host, port)
         adopt_port(getattr(server, "effective_port", port))
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.default_int_handler)
+        _stop_on_signals()
         with self.companions():
             self.stdout.write(greeting())
             self.stdout.flush()
@@ -28,3 +27,11 @@ class Command(ProductCommand):
 
     def companions(self) -> AbstractContextManager[None]:
         return nullcontext()
+
+
+def _stop_on_signals() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Under nohup, logging out must not stop it.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
