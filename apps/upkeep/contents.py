@@ -24,7 +24,7 @@ def identify(stream: BinaryIO, sizes_for_head: Callable[[str], Iterable[int]]) -
     """`sizes_for_head` gives the sizes of known logs with the same first line, which this one may continue."""
     blocks = _unpacked_blocks(stream)
     first = next(blocks, b"")
-    head = hashlib.sha256(first.partition(b"\n")[0]).hexdigest()
+    head = _first_line_digest(first)
     sizes = set(sizes_for_head(head))
     whole, size, beginnings = hashlib.sha256(), 0, set()
     for block in chain([first], blocks):
@@ -36,6 +36,14 @@ def identify(stream: BinaryIO, sizes_for_head: Callable[[str], Iterable[int]]) -
         whole.update(block)
         size += len(block)
     return Contents(head, whole.hexdigest(), size, frozenset(beginnings))
+
+
+def head_of(stream: BinaryIO) -> str:
+    return _first_line_digest(next(_unpacked_blocks(stream), b""))
+
+
+def _first_line_digest(block: bytes) -> str:
+    return hashlib.sha256(block.partition(b"\n")[0]).hexdigest()
 
 
 def _unpacked_blocks(stream: BinaryIO) -> Iterator[bytes]:

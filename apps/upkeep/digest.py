@@ -16,9 +16,12 @@ from apps.mining.results import changes_frame
 from apps.sites.models import Site
 from apps.ui.formats import percent
 from apps.upkeep.models import DigestState
+from apps.upkeep.retention import refused_since
 from weblogmine.engine.errors import InputError
 
 LINES_PER_SECTION = 8
+# So that an item at the edge of the list is not told each time it comes back.
+ADVICE_MEMORY = timedelta(days=60)
 
 
 def send_digest(job: Job) -> None:
@@ -37,7 +40,7 @@ def send_digest(job: Job) -> None:
         if not any(sent):
             raise InputError("The mail server did not take the digest. The worker's log has its answer.")
     with finishing(job):
-        DigestState.objects.filter(site=site).update(sent=now, run_number=run and run.id)
+        DigestState.objects.filter(site=site).update(sent=now, told=_told(state, run, now))
 
 
 def _sections(site: Site, run: Run | None, state: DigestState, now: datetime) -> dict[str, list[str]]:
@@ -45,7 +48,7 @@ def _sections(site: Site, run: Run | None, state: DigestState, now: datetime) ->
     sections = {
         "Logs have stopped": _silence(site, since, now),
         "Failures": _failures(site, since),
-        "New advice": _new_advice(site, run, state.run_number) if run else [],
+        "New advice": _new_advice(site, run, state) if run else [],
         "Changed rules": _changed_rules(site, since),
     }
     return {title: _shortened(lines) for title, lines in sections.items() if lines}
@@ -69,15 +72,20 @@ def _silence(site: Site, since: datetime, now: datetime) -> list[str]:
 
 def _failures(site: Site, since: datetime) -> list[str]:
     jobs = site.jobs.filter(state=Job.State.FAILED, finished__gt=since)
-    files = site.files.filter(state=LogFile.State.REFUSED, uploaded__gt=since)
-    return [f"{each}: {each.error}" for each in (*jobs, *files)]
+    return [f"{job}: {job.error}" for job in jobs] + [f"{file}: {file.error}" for file in refused_since(site, since)]
 
 
-def _new_advice(site: Site, run: Run, last_run: int | None) -> list[str]:
-    """Advice that no kept run had by the last digest, so an item at the edge of the list is not told twice."""
-    told = set(site.runs.filter(id__lte=last_run or 0).values_list("advice__key", flat=True))
-    decided = set(site.decisions.values_list("key", flat=True))
-    return [entry.sentence for entry in all_entries(site, run) if entry.key not in told | decided]
+def _new_advice(site: Site, run: Run, state: DigestState) -> list[str]:
+    known = {*state.told, *site.decisions.values_list("key", flat=True)}
+    return [entry.sentence for entry in all_entries(site, run) if entry.key not in known]
+
+
+def _told(state: DigestState, run: Run | None, now: datetime) -> dict[str, str]:
+    oldest = (now - ADVICE_MEMORY).date().isoformat()
+    listed = run.advice.values_list("key", flat=True) if run else []
+    return {key: day for key, day in state.told.items() if day >= oldest} | dict.fromkeys(
+        listed, now.date().isoformat()
+    )
 
 
 def _changed_rules(site: Site, since: datetime) -> list[str]:

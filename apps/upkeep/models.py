@@ -26,4 +26,5 @@ class DigestState(models.Model):
     due = models.BooleanField(default=False)
     # How far the last digest reported.
     sent = models.DateTimeField(null=True)
-    run_number = models.BigIntegerField(null=True)
+    # Advice key -> the last day (ISO) on which a digest found it listed.
+    told = models.JSONField(default=dict)

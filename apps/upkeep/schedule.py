@@ -14,7 +14,7 @@ from apps.logs.services import LOGS_GROUP, PARSE_STAGE, PLAN_STAGE, refresh_site
 from apps.sites.models import Site
 from apps.upkeep.models import DigestState
 from apps.upkeep.retention import apply_retention
-from apps.upkeep.watching import files_to_collect
+from apps.upkeep.watching import has_news
 
 
 def tick() -> None:
@@ -22,7 +22,7 @@ def tick() -> None:
     for site in Site.objects.all():
         if last_night(site, now) > site.last_scheduled:
             _start_night(site, now)
-        elif files_to_collect(site, growing=False) and not _watch_failed_lately(site, now):
+        elif has_news(site):
             enqueue(site, "watch", group=LOGS_GROUP, stage=PARSE_STAGE, growing=False)
     for state in DigestState.objects.filter(due=True).select_related("site"):
         _queue_digest_when_idle(state)
@@ -60,10 +60,6 @@ def nightly(job: Job, *, mine: bool) -> None:
         if mine:
             enqueue(site, "remine", group=LOGS_GROUP, stage=PLAN_STAGE, trigger="schedule")
             DigestState.objects.update_or_create(site=site, defaults={"due": settings.MAIL_ENABLED})
-
-
-def _watch_failed_lately(site: Site, now: datetime) -> bool:
-    return site.jobs.filter(kind="watch", state=Job.State.FAILED, finished__gt=now - timedelta(hours=6)).exists()
 
 
 @transaction.atomic

@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("due", models.BooleanField(default=False)),
                 ("sent", models.DateTimeField(null=True)),
-                ("run_number", models.BigIntegerField(null=True)),
+                ("told", models.JSONField(default=dict)),
                 (
                     "site",
                     models.OneToOneField(

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from apps.jobs.inline import work
+from apps.sites.models import Site
 from apps.upkeep.models import DigestState
 from apps.upkeep.schedule import tick
 from tests.apps.upkeep.test_schedule import pass_a_night
@@ -52,3 +53,20 @@ def test_silence_is_judged_by_how_often_logs_came(site, upload, morning, interva
     DigestState.objects.create(site=site, sent=timezone.now() - DAY)
     assert [mail.subject for mail in morning()] == ["example.com: logs have stopped"] * told
     assert morning() == []
+
+
+def test_news_survives_the_removal_of_the_runs_that_it_came_from(site, upload, morning):
+    Site.objects.filter(id=site.id).update(keep_runs=2)
+    site.refresh_from_db()
+    errors = (line("/gone", NOON + timedelta(seconds=90), f"198.18.0.{n}", "/b", 404) for n in range(1, 31))
+    upload(site, log_of([["/a", "/b"]] * 100 + [["/c", "/d"]] * 100) + "".join(errors).encode())
+    assert "/gone" in morning()[0].body
+
+    upload(site, log_of([["/a", "/e"]] * 200 + [["/c", "/d"]] * 100, NOON + DAY))
+    for number in (2, 3):
+        upload(site, log_of([["/c", "/d"]], NOON + number * DAY))
+    (mail,) = morning()
+    assert "- Weaker: /a → /b" in mail.body
+    assert "/gone" not in mail.body
+    morning()
+    assert site.runs.count() == 2

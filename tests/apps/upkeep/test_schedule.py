@@ -1,13 +1,21 @@
+import os
 from datetime import UTC, datetime, time, timedelta
+from pathlib import Path
 
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from apps.jobs.inline import work
+from apps.jobs.lease import LeaseLostError, claim
+from apps.jobs.outcomes import cancel
+from apps.jobs.queue import enqueue
+from apps.logs.services import refresh_site
 from apps.sites.models import Site
-from apps.sites.storage import names_in
+from apps.sites.storage import names_in, write_bytes
 from apps.upkeep.schedule import last_night, mining_is_due, tick
-from tests.logs import log_of
+from apps.upkeep.tidying import tidy
+from tests.logs import BROWSER, log_of
 from tests.results import session_pages
 
 SESSIONS = [["/a", "/b"]] * 4
@@ -86,3 +94,49 @@ def test_old_sessions_go_with_their_files_and_runs(site, upload):
     pass_a_night(site)
     assert [run.session_count for run in site.runs.all()] == [4]
     assert len(names_in(site.path("segments"))) == site.segments.count()
+
+
+def test_a_file_that_a_wrong_setting_has_just_had_refused_keeps_its_original(site, upload):
+    right = "$msec|$status|$remote_addr|$request|$http_user_agent"
+    Site.objects.update(server_format=right)
+    upload(site, f"1773144000.000|200|192.0.2.1|GET /a HTTP/1.1|{BROWSER}\n".encode())
+    site.files.update(uploaded=timezone.now() - timedelta(days=8))
+    Site.objects.update(server_format="")
+    refresh_site(site)
+    work(site)
+    assert site.files.get().state == "refused"
+    pass_a_night(site, keep_originals_days=7)
+    pass_a_night(site, server_format=right)
+    assert session_pages(site) == [["/a"]]
+    pass_a_night(site)
+    assert names_in(site.path("originals")) == []
+
+
+def test_a_file_that_stays_refused_loses_its_original_in_the_end(site, upload):
+    upload(site, b"192.0.2.1 is no log line\n")
+    long_ago = timezone.now() - timedelta(days=8)
+    site.files.update(uploaded=long_ago)
+    site.jobs.update(finished=long_ago)
+    pass_a_night(site, keep_originals_days=7)
+    assert names_in(site.path("originals")) == []
+
+
+def test_old_drafts_of_killed_uploads_go(site, upload, settings):
+    stored = Path(default_storage.path(upload(site, log_of(SESSIONS)).original))
+    old = [stored.with_name(".old"), Path(settings.FILE_UPLOAD_TEMP_DIR, "old.upload")]
+    fresh = stored.with_name(".fresh")
+    for path in (*old, fresh):
+        path.write_text("192.0.2.1")
+    for path in (*old, stored):
+        os.utime(path, (0, 0))
+    pass_a_night(site)
+    assert [path.exists() for path in (*old, fresh, stored)] == [False, False, True, True]
+
+
+def test_a_cancelled_tidy_spares_what_the_next_job_is_writing(site):
+    job = claim(enqueue(site, "tidy", group="logs").id, site.id)
+    cancel(job)
+    write_bytes(site.path("segments", "new.parquet"), b"")
+    with pytest.raises(LeaseLostError):
+        tidy(job)
+    assert names_in(site.path("segments"))
