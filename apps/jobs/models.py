@@ -18,7 +18,7 @@ class JobQuerySet(models.QuerySet["Job"]):
             ~Exists(group.unfinished().filter(stage__lt=stage, needed_by__lte=stage)),
             ~Exists(group.filter(state=Job.State.RUNNING, alone=True)) | models.Q(alone=False),
             state=Job.State.QUEUED,
-        ).order_by("id")
+        ).order_by("-stage", "id")
 
 
 class Job(models.Model):

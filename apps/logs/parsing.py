@@ -26,7 +26,7 @@ def parse_file(job: Job, *, file_id: int, mine: bool) -> None:
     if file is None:
         return
     read_with = reading_fingerprint(job.site)
-    if file.read_with == read_with:
+    if file.read_with == read_with or not file.original:
         with finishing(job):
             queue_sessions(job.site, mine=mine)
         return

@@ -112,4 +112,5 @@ def queue_sessions(site: Site, *, mine: bool) -> None:
 
 def note_error(job: Job) -> None:
     state = LogFile.State.FAILED if job.error else LogFile.State.WAITING
-    LogFile.objects.filter(id=job.arguments["file_id"]).update(state=state, error=job.error, read_with="")
+    # An old job may be retried after its file has been read by another.
+    LogFile.objects.filter(id=job.arguments["file_id"], read_with="").update(state=state, error=job.error)

@@ -16,9 +16,12 @@ PUBLISH_STAGE = 10_000
 def queue_run(run: Run) -> None:
     """Other apps' steps need only the sessions, so they go on beside the mining."""
     run.save()
-    for kind in declared("run_steps").values():
-        queue_stage(run, kind, 0, needed_by=PUBLISH_STAGE)
+    first, *others = declared("run_steps").values()
+    queue_stage(run, first, 0, needed_by=PUBLISH_STAGE)
+    # Next in line, so that with two cores it starts at once.
     queue_mining(run, stage=0)
+    for kind in others:
+        queue_stage(run, kind, 0, needed_by=PUBLISH_STAGE)
 
 
 def queue_publishing(run: Run, stage: int) -> None:

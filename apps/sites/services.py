@@ -10,7 +10,7 @@ def create_site(*, name: str, time_zone: str = "UTC") -> Site:
     name = name.strip()
     if not 0 < len(name) <= 200 or not name.isprintable():
         raise InputError("A site's name must be 1 to 200 printable characters.")
-    stem = ".".join(filter(None, map(slugify, name.split("."))))[:80] or "site"
+    stem = ".".join(filter(None, (slugify(part, allow_unicode=True) for part in name.split("."))))[:80] or "unnamed"
     slug, number = stem, 1
     while True:
         site, created = Site.objects.get_or_create(slug=slug, defaults={"name": name, "time_zone": time_zone})

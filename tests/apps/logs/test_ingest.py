@@ -2,15 +2,17 @@ import errno
 import gzip
 import json
 from datetime import timedelta
+from io import BytesIO
 
 import polars as pl
 import pytest
 from django.core.management import CommandError
 
 from apps.jobs.inline import work
+from apps.jobs.outcomes import cancel, retry
 from apps.logs.models import Session
 from apps.logs.originals import original_blocks
-from apps.logs.services import delete_file, refresh_site
+from apps.logs.services import add_file, delete_file, refresh_site
 from apps.sites.models import Site
 from apps.sites.services import delete_site
 from apps.sites.storage import AtomicFileStorage, names_in, read_bytes
@@ -149,3 +151,21 @@ def test_deleting_a_site_removes_its_files(site, upload):
     delete_site(site)
     assert names_in(site.folder) == []
     assert not Session.objects.exists()
+
+
+def test_retrying_an_old_job_leaves_a_file_that_has_since_been_read(site, upload):
+    content = log_of(SESSIONS)
+    add_file(site, name="access.log", stream=BytesIO(content))
+    cancel(old := site.jobs.get(kind="parse"))
+    file = upload(site, content)
+    site.files.update(original="")
+    retry(old)
+    work(site)
+    file.refresh_from_db()
+    assert (file.state, session_pages(site)) == ("read", SESSIONS)
+
+
+def test_site_names_in_any_script_stay_apart(command, write):
+    for name in ("日本語", "site", "日本語"):
+        command("ingest", name, write("access.log", log_of(SESSIONS)))
+    assert sorted(Site.objects.values_list("slug", flat=True)) == ["site", "日本語"]

@@ -16,6 +16,15 @@ def on_distinct(texts: pl.Series, convert: Callable[[pl.Series], Table]) -> Tabl
     return converted.gather(coded.to_physical())
 
 
+def on_runs(texts: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """As `on_distinct`, but far cheaper where equal texts stand together, as a log's times do."""
+    starts = texts.ne_missing(texts.shift())
+    if len(texts) < 2 or starts.sum() > 0.7 * len(texts):
+        return convert(texts)
+    starts = starts.scatter(0, True)
+    return convert(texts.filter(starts)).gather(starts.cum_sum() - 1)
+
+
 def where(texts: pl.Series, chosen: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """The texts, with the chosen ones converted."""
     rows = chosen.arg_true()

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 MAX_REMEMBERED = 400_000
+SLOT_BITS = 17
 
 
 class Memo:
@@ -25,12 +26,22 @@ class Memo:
         if self.facts.height > MAX_REMEMBERED:
             self._forget()
         texts = texts.cast(pl.String)
-        hashes, inverse = np.unique(texts.hash().to_numpy(), return_inverse=True)
+        hashes = texts.hash().to_numpy()
+        slots = (hashes >> np.uint64(64 - SLOT_BITS)).astype(np.int64)
+        rows = self._slot_rows[slots]
+        missed = np.flatnonzero(self._slot_hashes[slots] != hashes)
+        if len(missed) or not self.facts.width:
+            rows[missed] = self._find(texts, missed, hashes[missed])
+            self._slot_hashes[slots[missed]], self._slot_rows[slots[missed]] = hashes[missed], rows[missed]
+        return rows
+
+    def _find(self, texts: pl.Series, chosen: NDArray[np.int64], hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+        hashes, inverse = np.unique(hashes, return_inverse=True)
         places = self._hashes.searchsorted(hashes)
         new = np.flatnonzero(self._hashes[places] != hashes)
         if len(new) or not self.facts.width:
             examples = np.empty(len(hashes), np.int64)
-            examples[inverse] = np.arange(len(texts))
+            examples[inverse] = chosen
             self._hashes = np.insert(self._hashes, places[new], hashes[new])
             self._rows = np.insert(self._rows, places[new], self.facts.height + np.arange(len(new)))
             self._learn(texts.gather(examples[new]))
@@ -51,6 +62,10 @@ class Memo:
         # Sorted, and ending in a value above all others so that every search lands on an entry.
         self._hashes = np.array([np.iinfo(np.uint64).max], np.uint64)
         self._rows = np.zeros(1, np.int64)
+        # In front of those, the last answer for each slot: most texts are found here, with no sorting.
+        # A slot starts out with a hash that belongs in another, so it matches nothing.
+        self._slot_hashes = np.arange(2**SLOT_BITS, dtype=np.uint64)[::-1] << np.uint64(64 - SLOT_BITS)
+        self._slot_rows = np.zeros(2**SLOT_BITS, np.int64)
 
 
 def row_hash(*columns: str) -> pl.Expr:

@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from weblogmine.engine.logs.columns import first_answer, on_distinct, where
+from weblogmine.engine.logs.columns import first_answer, on_distinct, on_runs, where
 
 _EARLIEST, _LATEST = 631_152_000, 4_102_444_800  # 1990 and 2100
 _ZONE = r"^ ?(?:Z|UTC|GMT)?(?:(?<sign>[+-])(?<hours>[01][0-9]):?(?<minutes>[0-5][0-9])?(?: [A-Z]+)?)?(?<end>)$"
@@ -22,6 +22,10 @@ _RESPELLINGS = (
 
 def parse_times(texts: pl.Series) -> pl.Series:
     """Whole seconds since the epoch, or null."""
+    return on_runs(texts, _seconds)
+
+
+def _seconds(texts: pl.Series) -> pl.Series:
     seconds = first_answer(texts, [_common_log, _iso, _epoch, partial(on_distinct, convert=_respelled)])
     return where(seconds, ~seconds.is_between(_EARLIEST, _LATEST), lambda wrong: wrong.clear(len(wrong)))
 

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,10 @@ class Command(ProductCommand):
 
     def handle(self, *, site: str, baskets: bool, paths: list[Path], **options: Any) -> None:
         with setup_lock():
-            target = find_site(site) or create_site(name=site)
+            target = find_site(site)
+            if target is None:
+                target = create_site(name=site)
+                self.stdout.write(f"Created the site {target.slug}.")
         self.problems: list[str] = []
         with without_workers():
             added = self.add(target, paths, baskets)
@@ -43,7 +47,10 @@ class Command(ProductCommand):
         """Files are copied in parallel but registered in the order given, which decides who owns a shared view."""
         added = []
         pool = ThreadPoolExecutor(settings.JOB_CONCURRENCY)
-        for path, stored in [(path, pool.submit(_store, site, path)) for path in paths]:
+        copies = [(path, pool.submit(_store, site, path)) for path in paths]
+        # Copying needs no interpreter, so this is the time to load Polars.
+        import_module("apps.logs.parsing")
+        for path, stored in copies:
             try:
                 file, new = register_file(site, name=path.name, original=stored.result(), baskets=baskets, mine=False)
                 added.append((path, file.id, new))
