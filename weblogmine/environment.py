@@ -29,11 +29,29 @@ def stored_secret(path: Path) -> str:
     return path.read_text().strip()
 
 
+def address(name: str, *schemes: str) -> str:
+    """The variable's URL, or "" if it is unset. The message leaves out the value, which may hold a password."""
+    text = os.environ.get(name, "")
+    with suppress(ValueError):
+        if not text or (urlsplit(text).scheme in schemes and urlsplit(text).port != 0):
+            return text
+    raise ImproperlyConfigured(
+        f"{name} must be a URL that starts with {schemes[0]}:// (escape any / # ? in a password)"
+    )
+
+
 def public_address(text: str) -> SplitResult:
-    address = urlsplit(text.rstrip("/"))
-    if address.scheme not in ("http", "https") or not address.hostname or address.path:
+    parts = urlsplit(text.rstrip("/"))
+    if not parts.hostname or parts.path:
         raise ImproperlyConfigured(f"WEBLOGMINE_URL must look like https://logs.example.com, not {text!r}")
-    return address
+    return parts
+
+
+def existing_folder(name: str) -> str:
+    path = os.environ.get(name, "")
+    if path and not Path(path).is_dir():
+        raise ImproperlyConfigured(f"{name} must be a folder, and {path!r} is not")
+    return path
 
 
 def whole_number(name: str, default: int, least: int = 1) -> int:

@@ -8,12 +8,12 @@ from typing import Any
 from environ import Env
 
 from weblogmine import SOURCE_ROOT
-from weblogmine.environment import private_folder, public_address, stored_secret, whole_number
+from weblogmine.environment import address, existing_folder, private_folder, public_address, stored_secret, whole_number
 
 DATA_DIR = private_folder(os.environ.get("WEBLOGMINE_DATA_DIR") or "~/.local/share/weblogmine")
 SECRET_KEY = os.environ.get("WEBLOGMINE_SECRET_KEY") or stored_secret(DATA_DIR / "secret-key")
 DEBUG = False
-WATCH_ROOT = os.environ.get("WEBLOGMINE_WATCH_ROOT", "")
+WATCH_ROOT = existing_folder("WEBLOGMINE_WATCH_ROOT")
 
 # The installed package may be read-only, and Numba fails without somewhere to keep compiled code.
 if not os.access(Path(__file__).parent, os.W_OK):
@@ -21,7 +21,7 @@ if not os.access(Path(__file__).parent, os.W_OK):
 
 # Address
 
-_address = public_address(os.environ.get("WEBLOGMINE_URL") or "http://127.0.0.1:8000")
+_address = public_address(address("WEBLOGMINE_URL", "https", "http") or "http://127.0.0.1:8000")
 _https = _address.scheme == "https"
 PUBLIC_URL = _address.geturl()
 PROXY_COUNT = whole_number("WEBLOGMINE_PROXIES", int(_https), least=0)
@@ -42,7 +42,7 @@ DATABASES: dict[str, Any] = {
         "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 120, "init_command": "PRAGMA synchronous=NORMAL"},
     }
 }
-if _database_url := os.environ.get("DATABASE_URL"):
+if _database_url := address("DATABASE_URL", "postgres", "postgresql"):
     DATABASES["default"] = Env.db_url_config(_database_url)
 DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -61,14 +61,14 @@ FILE_UPLOAD_TEMP_DIR = str(private_folder(str(DATA_DIR / "incoming")))
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 MAIL_ENABLED = bool(os.environ.get("EMAIL_URL"))
-vars().update(Env.email_url_config(os.environ.get("EMAIL_URL") or "dummymail://"))
+vars().update(Env.email_url_config(address("EMAIL_URL", "smtp+tls", *Env.EMAIL_SCHEMES) or "dummymail://"))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = os.environ.get("WEBLOGMINE_MAIL_FROM") or f"weblogmine@{_address.hostname}"
 
 # Jobs
 
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
-REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_URL = address("REDIS_URL", "redis", "rediss", "redis+socket")
 JOB_CONCURRENCY = whole_number("WEBLOGMINE_CONCURRENCY", min(os.cpu_count() or 1, 4))
 JOB_LEASE_SECONDS = whole_number("WEBLOGMINE_LEASE_SECONDS", 30)
 SEND_JOBS = True

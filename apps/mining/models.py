@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from apps.jobs.models import Job
 from apps.sites.models import Site
 from weblogmine.engine.patterns.thresholds import AUTOMATIC_LIMITS, LIMITS, Limits, Thresholds, parse_share
 
@@ -74,6 +75,10 @@ class Run(models.Model):
     @property
     def group(self) -> str:
         return f"run-{self.id}"
+
+    def failed_steps(self) -> list[Job]:
+        """A run is published without a step that is not essential, such as its advice."""
+        return list(self.site.jobs.filter(group=self.group, state=Job.State.FAILED))
 
     def path(self, name: str) -> str:
         """A name in storage that is deleted with the run."""

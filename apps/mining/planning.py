@@ -51,7 +51,7 @@ def segments_of(run: Run) -> QuerySet[Segment]:
 
 def _is_repeat(run: Run) -> bool:
     latest = run.site.runs.filter(is_period=False).first()
-    if latest is None or latest.error:
+    if latest is None or latest.error or latest.failed_steps():
         return False
     # One that is still to be planned will pin the same segments, and must not be hidden by a later one.
     if run.site.jobs.unfinished().filter(kind="plan", arguments__run_id=latest.id).exists():

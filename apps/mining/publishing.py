@@ -16,11 +16,15 @@ PUBLISH_STAGE = 10_000
 def queue_run(run: Run) -> None:
     """Other apps' steps need only the sessions, so they go on beside the mining."""
     run.save()
-    first, *others = declared("run_steps").values()
-    queue_stage(run, first, 0, needed_by=PUBLISH_STAGE)
-    # Next in line, so that with two cores it starts at once.
+    steps = list(declared("run_steps").values())
+    # Mining is second in line, so that with two cores it starts at once.
+    _queue_steps(run, steps[:1])
     queue_mining(run, stage=0)
-    for kind in others:
+    _queue_steps(run, steps[1:])
+
+
+def _queue_steps(run: Run, kinds: list[str]) -> None:
+    for kind in kinds:
         queue_stage(run, kind, 0, needed_by=PUBLISH_STAGE)
 
 

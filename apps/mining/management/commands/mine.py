@@ -33,6 +33,8 @@ class Command(ProductCommand):
         if not run.finished:
             raise InputError(f"{target.name}: {run.error}")
         self.stdout.write(_describe(run))
+        if failed := run.failed_steps():
+            raise InputError(f"{target.name}: {failed[0]} failed. {failed[0].error}")
 
 
 def _describe(run: Run) -> str:
