@@ -100,7 +100,7 @@ def time_page(client: Any, address: str, repeats: int, cold: bool) -> tuple[floa
     for _ in range(repeats):
         graphs._graph.cache_clear()
         if cold:
-            results._results.cache_clear()
+            results.forget_results()
         with CaptureQueriesContext(connection) as queries:
             start = time.perf_counter()
             response = client.get(address)

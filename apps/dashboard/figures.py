@@ -1,5 +1,6 @@
 """The dashboard's charts, apart from the graph."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -15,7 +16,9 @@ from weblogmine.engine.sessions.paths import Path
 from weblogmine.engine.sessions.trends import Calendar
 
 SCATTER_GRID = (40, 16)
-SANKEY_LABEL_LENGTH = 28
+FEW_SESSIONS = 6
+FLOW_LABEL_LENGTH = 44
+PATH_LABEL_LENGTH = 28
 
 _TIME_FORMATS = {"hour": "%-d %b, %H:%M", "day": "%a %-d %b %Y", "month": "%B %Y"}
 
@@ -28,13 +31,15 @@ def trend(calendar: Calendar, series: Mapping[str, Sequence[float | None]], heig
         x_axis["tickformat"] = "%-d %b" if len(calendar.labels) < 300 else "%b %Y"
         if len(calendar.labels) <= 5:
             x_axis["dtick"] = 86_400_000
-    y_axis = y or _count_axis([count or 0 for counts in series.values() for count in counts])
-    return charts.lines(calendar.labels, series, height=height, xaxis=x_axis, yaxis=y_axis)
+    counts = [count or 0 for counts in series.values() for count in counts]
+    # A line through a few scattered sessions is all spikes.
+    draw = charts.bars if not y and max(counts) < FEW_SESSIONS else charts.lines
+    return draw(calendar.labels, series, height=height, xaxis=x_axis, yaxis=y or _count_axis(counts))
 
 
 def _count_axis(counts: Iterable[float]) -> dict[str, Any]:
     """Never a tick at half a session."""
-    return {"dtick": 1} if max(counts) < 6 else {"nticks": 6}
+    return {"dtick": 1} if max(counts) < FEW_SESSIONS else {"nticks": 6}
 
 
 def histogram(bands: dict[str, int], name: str) -> Figure:
@@ -51,7 +56,7 @@ def rule_scatter(shown: Shown, rules: pl.DataFrame) -> Figure:
     cells = rules.select("strength", cell=cell + (pl.col("confidence") * rows).floor()).with_row_index()
     if rules.height > columns * rows:
         cells = cells.group_by("cell").agg(pl.col("index").get(pl.col("strength").arg_max()))
-    points = rules["antecedent", "consequent", "support", "confidence"][cells["index"].sort()]
+    points = rules["antecedent", "consequent", "support", "confidence", "lift"][cells["index"].sort()]
     sides = [(side_pages(first), side_pages(second)) for first, second in points["antecedent", "consequent"].rows()]
     trace = {
         "type": "scatter",
@@ -62,14 +67,29 @@ def rule_scatter(shown: Shown, rules: pl.DataFrame) -> Figure:
             "\n→ ".join(" + ".join(formats.shortened(page, 40) for page in side) for side in rule) for rule in sides
         ],
         "links": [rule_url(shown, *rule) for rule in sides],
-        "marker": {"size": 7, "opacity": 0.6},
-        "hovertemplate": "%{text}<br>support %{x:.2~%}, confidence %{y:.0%}<extra></extra>",
+        "marker": {"size": 7, "opacity": 0.8, **_lift_colours(points["lift"])},
+        "customdata": [formats.ratio(lift) for lift in points["lift"]],
+        "hovertemplate": "%{text}<br>support %{x:.2~%}, confidence %{y:.0%}, lift %{customdata}<extra></extra>",
     }
     x_axis = charts.axis(
         "Support", type="log", tickformat=".2~p", tickvals=_support_ticks(points["support"]), fixedrange=False
     )
     y_axis = charts.axis("Confidence", tickformat=".0%", range=[0, 1.06], fixedrange=False)
     return charts.figure(trace, height=200, xaxis=x_axis, yaxis=y_axis, dragmode="select", hovermode="closest")
+
+
+def _lift_colours(lifts: pl.Series) -> dict[str, Any]:
+    """On a log scale, from no connection to the highest lift."""
+    highest = math.ceil(max(2, *lifts))
+    title = {"text": "Lift", "side": "right", "font": {"size": 12}}
+    scale = {"tickvals": [0, math.log(highest)], "ticktext": ["1×", f"{highest:,.0f}×"]}
+    return {
+        "color": lifts.log().round(2).to_list(),
+        "cmin": 0,
+        "cmax": math.log(highest),
+        "colorscale": [[0, "var(--chart-edge)"], [0.5, "var(--chart-1)"], [1, "var(--chart-3)"]],
+        "colorbar": {"title": title, "thickness": 8, "outlinewidth": 0, "xpad": 4, "ypad": 0, **scale},
+    }
 
 
 def _support_ticks(supports: pl.Series) -> list[float]:
@@ -87,7 +107,10 @@ def flow_sankey(shown: Shown, page: str, sides: Sequence[Sequence[tuple[str, int
     links = {(1 + place, 0): count for place, count in enumerate(before)}
     links |= {(0, 1 + len(before) + place): count for place, count in enumerate(after)}
     figure = _sankey(shown, nodes, links, height=max(220, 38 * max(len(before), len(after))))
-    figure["data"][0]["node"]["label"][0] = ""
+    labels = [
+        f"{formats.shortened(label, FLOW_LABEL_LENGTH)} · {count:,}" for side in sides for label, count, _ in side
+    ]
+    figure["data"][0]["node"]["label"] = ["This page", *labels]
     return figure
 
 
@@ -121,7 +144,7 @@ def _sankey(
         "textfont": {"color": "var(--text)", "shadow": "none"},
         "links": [page_url(shown.slug, name, **shown.link_query) if is_page else "" for name, is_page in nodes],
         "node": {
-            "label": [formats.shortened(name, SANKEY_LABEL_LENGTH) for name, _ in nodes],
+            "label": [formats.shortened(name, PATH_LABEL_LENGTH) for name, _ in nodes],
             "customdata": [name for name, _ in nodes],
             "color": ["var(--chart-1)" if is_page else "var(--line-strong)" for _, is_page in nodes],
             "pad": 16,

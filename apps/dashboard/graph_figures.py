@@ -11,8 +11,9 @@ from apps.ui.charts import Figure
 COLOURS = 8
 EDGE_WIDTHS = (0.8, 1.6, 2.8)
 # A label that does not fit is tried again shorter.
-LABEL_LENGTHS = (30, 22, 16)
-MATRIX_LABEL_LENGTH = 34
+LABEL_LENGTHS = (30, 22, 16, 12)
+ROOMY_NODES, ROOMY_LABEL_LENGTH = 20, 48
+MATRIX_LABEL_LENGTH = 28
 MATRIX_CELL = 18
 
 _HIDDEN_AXIS = {"visible": False, "fixedrange": False, "range": [-0.04, 1.04]}
@@ -28,6 +29,7 @@ def network(graph: Graph, links: list[str], noun: str, timed: bool) -> Figure:
     share = pl.col("sessions") / pl.col("sessions").max()
     nodes = graph.nodes.with_columns(size=(9 + (largest - 9) * share.sqrt()).round(1))
     names = nodes["name"].to_list()
+    lengths = (ROOMY_LABEL_LENGTH, *LABEL_LENGTHS) if nodes.height <= ROOMY_NODES else LABEL_LENGTHS
     node_trace = {
         "type": "scatter",
         "mode": "markers",
@@ -38,7 +40,7 @@ def network(graph: Graph, links: list[str], noun: str, timed: bool) -> Figure:
         "hovertemplate": _HOVER,
         "links": links,
         "meta": {
-            "labels": [[formats.shortened(name, length) for length in LABEL_LENGTHS] for name in names],
+            "labels": [[formats.shortened(name, length) for length in lengths] for name in names],
             "centre": nodes["name"].index_of(graph.centre),
         },
         "marker": {

@@ -1,7 +1,8 @@
-"""A published run's results in memory. They never change, so each web process keeps those of a few runs."""
+"""A published run's results in memory. They never change, so each web process keeps those it used last."""
 
 import json
-from functools import cached_property, lru_cache
+from functools import cached_property
+from threading import Lock
 
 import polars as pl
 
@@ -12,14 +13,20 @@ from weblogmine.engine.sessions.statistics import SiteStatistics
 from weblogmine.engine.sessions.trails import Trails
 from weblogmine.engine.sessions.trends import Calendar
 
-RUNS_IN_MEMORY = 3
+BYTES_IN_MEMORY = 400_000_000
+BYTES_PER_RUN, BYTES_PER_SESSION, BYTES_PER_RULE = 10_000_000, 100, 350
 
 TRUSTED = pl.col("significant") & ~pl.col("redundant")
+
+_kept: dict[tuple[str, int], "Results"] = {}
+_lock = Lock()
 
 
 class Results:
     def __init__(self, run: Run) -> None:
         self.run = run
+        # Roughly, once everything is loaded.
+        self.size = BYTES_PER_RUN + BYTES_PER_SESSION * run.session_count + BYTES_PER_RULE * run.rule_count
 
     @cached_property
     def statistics(self) -> SiteStatistics:
@@ -76,9 +83,15 @@ def _lines(column: str) -> pl.Expr:
 
 
 def results_of(run: Run) -> Results:
-    return _results(run, run.site.folder)
+    """The run last asked for is always kept, and those before it for as long as they fit."""
+    key = (run.site.folder, run.id)
+    with _lock:
+        results = _kept[key] = _kept.pop(key, None) or Results(run)
+        while len(_kept) > 1 and sum(kept.size for kept in _kept.values()) > BYTES_IN_MEMORY:
+            del _kept[next(iter(_kept))]
+    return results
 
 
-@lru_cache(maxsize=RUNS_IN_MEMORY)
-def _results(run: Run, _folder: str) -> Results:
-    return Results(run)
+def forget_results() -> None:
+    with _lock:
+        _kept.clear()

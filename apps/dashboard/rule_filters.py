@@ -8,6 +8,7 @@ import polars as pl
 from django import forms
 
 from apps.dashboard.results import Results
+from apps.dashboard.shown import Shown
 from apps.dashboard.tables import Column, holding
 from weblogmine.engine.patterns.catalogue import CATALOGUE
 
@@ -49,23 +50,26 @@ class Bound(forms.CharField):
         return number
 
 
-def _page_field(label: str) -> forms.CharField:
-    attributes = {"list": "page-names", "autocomplete": "off", "placeholder": "name or /dir/*"}
+def _page_field(label: str, hint: str) -> forms.CharField:
+    attributes = {"list": "page-names", "autocomplete": "off", "placeholder": hint}
     return forms.CharField(label=label, required=False, max_length=4000, widget=forms.TextInput(attributes))
 
 
 class RuleFilters(forms.Form):
     """A value that is not valid is reported, and otherwise ignored."""
 
-    def __init__(self, query: Any, *, max_length: int, noun: str = "page") -> None:
+    def __init__(self, query: Any, shown: Shown) -> None:
         super().__init__(query, label_suffix="")
+        noun, max_length = shown.words["page"], shown.run.max_length
+        hint = "name or /dir/*" if shown.timed else "name"
+        visibility = VISIBILITY if shown.run.trusted_rule_count else VISIBILITY | {"": "Best candidates"}
         lengths = [("", "Any"), *((str(length), f"{length} {noun}s") for length in range(2, max_length + 1))]
         self.fields |= {
-            "page": _page_field("On either side"),
-            "if": _page_field("If"),
-            "then": _page_field("Then"),
+            "page": _page_field("On either side", hint),
+            "if": _page_field("If", hint),
+            "then": _page_field("Then", hint),
             "length": forms.ChoiceField(label="Length", required=False, choices=lengths),
-            "show": forms.ChoiceField(label="Show", required=False, choices=list(VISIBILITY.items())),
+            "show": forms.ChoiceField(label="Show", required=False, choices=list(visibility.items())),
             "column": forms.MultipleChoiceField(required=False, choices=[(name, name) for name in COLUMNS]),
         }
         for name, column in COLUMNS.items():

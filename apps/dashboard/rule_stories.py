@@ -48,6 +48,11 @@ class RuleStory:
     def baseline(self) -> float:
         return self.row["consequent_count"] / self.shown.run.session_count
 
+    @property
+    def hidden_by_length(self) -> bool:
+        """Whether it falls short of the baseline only because that counts sessions too short to hold it."""
+        return self.row["lift"] <= 1 < self.row["adjusted_lift"]
+
     @cached_property
     def evidence(self) -> RuleEvidence:
         trails = self.shown.results.trails
@@ -70,9 +75,12 @@ class RuleStory:
 
 
 def best_stories(shown: Shown, top: int, page: str | None = None) -> list[RuleStory]:
-    """The strongest rules of the default view, or those on one page. Each tells of pages that no earlier one did."""
+    """The strongest rules of the default view, or those on one page. Each tells of pages that no earlier one did.
+
+    A rule below its baseline, as `anything → /` often is, makes a poor headline and is left to the table.
+    """
     results, keys = shown.results, ["strength", "confidence", "antecedent", "consequent"]
-    rules = results.rules.lazy().filter(results.default_rules)
+    rules = results.rules.lazy().filter(results.default_rules, pl.col("lift") > 1)
     if page is not None:
         rules = rules.filter(pl.any_horizontal(pl.col(keys[2:]).str.contains(side_text([page]), literal=True)))
     by_pages: dict[frozenset[str], list[RuleStory]] = {}
@@ -84,6 +92,27 @@ def best_stories(shown: Shown, top: int, page: str | None = None) -> list[RuleSt
             by_pages.setdefault(pages, []).append(story)
             told |= pages
     return [_in_visiting_order(stories) for stories in by_pages.values()]
+
+
+def related_stories(story: RuleStory, top: int) -> list[RuleStory]:
+    """The rules with one page fewer, the most confident first, and then the reverse."""
+    first, second = story.antecedent, story.consequent
+    sides = [(side, second) for side in _one_fewer(first)] + [(first, side) for side in _one_fewer(second)]
+    shorter = sorted(_find(story.shown, sides), key=lambda row: -row["confidence"])[: top - 1]
+    return [RuleStory(story.shown, row) for row in shorter + _find(story.shown, [(second, first)])]
+
+
+def find_story(shown: Shown, antecedent: list[str], consequent: list[str]) -> RuleStory | None:
+    return next((RuleStory(shown, row, exact=True) for row in _find(shown, [(antecedent, consequent)])), None)
+
+
+def _find(shown: Shown, sides: list[tuple[list[str], list[str]]]) -> list[dict[str, Any]]:
+    wanted = [(pl.col("antecedent") == side_text(a)) & (pl.col("consequent") == side_text(b)) for a, b in sides]
+    return shown.results.rules.filter(pl.any_horizontal(wanted)).to_dicts() if wanted else []
+
+
+def _one_fewer(pages: list[str]) -> list[list[str]]:
+    return [pages[:place] + pages[place + 1 :] for place in range(len(pages))] if len(pages) > 1 else []
 
 
 def _in_visiting_order(stories: list[RuleStory]) -> RuleStory:

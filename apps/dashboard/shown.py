@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from apps.accounts.access import View, member_view
 from apps.dashboard.results import Results, results_of
+from apps.dashboard.summaries import restore_summary
 from apps.jobs.progress import stage_progress
 from apps.jobs.sweeper import workers_alive
 from apps.mining.models import Run
@@ -61,7 +62,7 @@ def run_view(view: Callable[[HttpRequest, Shown], HttpResponseBase]) -> View:
     def with_run(request: HttpRequest, site: Site) -> HttpResponseBase:
         chosen = request.GET.get("run")
         run = find_run(site, chosen) if chosen else site.runs.current()
-        if run and run.finished and run.session_count:
+        if run and run.finished and run.session_count and not (chosen and restore_summary(run)):
             return view(request, Shown(site, run, {"run": run.id} if chosen else {}))
         return _no_results(request, site, run if chosen else site.runs.filter(is_period=False).first())
 

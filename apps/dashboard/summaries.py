@@ -7,6 +7,7 @@ from functools import lru_cache
 from django.core.files.storage import default_storage
 
 from apps.jobs.models import Job
+from apps.jobs.queue import enqueue
 from apps.logs.segments import load_visits
 from apps.mining.models import Run
 from apps.sites.storage import frame_bytes, read_bytes, write_bytes
@@ -16,6 +17,8 @@ from weblogmine.engine.sessions.trails import Trails
 # These grow with the sessions, so only the newest runs keep them.
 BULKY_FILES = ("sessions.parquet", "steps.parquet")
 RUNS_WITH_BULKY_FILES = 3
+# Up to here, making them again is quicker than waiting for a job.
+SESSIONS_REMADE_IN_REQUEST = 50_000
 
 
 def summarise(job: Job, run_id: int) -> None:
@@ -24,6 +27,17 @@ def summarise(job: Job, run_id: int) -> None:
         for name, content in _make(run).items():
             write_bytes(_path(run, name), content)
         _trim_older_runs(run)
+
+
+def restore_summary(run: Run) -> bool:
+    """Has a worker make a large run's trimmed files again. True while a page should wait for that."""
+    if run.session_count <= SESSIONS_REMADE_IN_REQUEST:
+        return False
+    if all(default_storage.exists(_path(run, name)) for name in BULKY_FILES):
+        return False
+    group = f"summary-{run.id}"
+    job = run.site.jobs.filter(group=group).exclude(state=Job.State.DONE).first()
+    return (job or enqueue(run.site, "summarise", group=group, run_id=run.id)).state != Job.State.FAILED
 
 
 def read_summary(run: Run, name: str) -> bytes:

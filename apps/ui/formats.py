@@ -1,6 +1,7 @@
 """Numbers as people read them. An unknown value is a dash."""
 
 import math
+import re
 
 DASH = "–"
 
@@ -48,17 +49,20 @@ def ratio(value: float | None) -> str:
 
 
 def probability(value: float | None) -> str:
-    return "<0.0001" if value is not None and value < 0.0001 else DASH if value is None else f"{value:.2g}"
+    """A zero is a chance too small for floating point."""
+    return DASH if value is None else "<1e-300" if value < 1e-300 else f"{value:.2g}"
 
 
 def shortened(name: str, length: int) -> str:
-    """Drops leading folders first, and then the middle of what is left: its ends are what tell pages apart."""
+    """Drops leading folders, the extension, and then the middle of what is left: its ends tell pages apart."""
     if len(name) <= length:
         return name
     slash = name.find("/", len(name) - length + 1, len(name) - 1)
     if slash >= 0:
         return f"…{name[slash:]}"
     last, tail = name.rstrip("/").rpartition("/")[2], length // 4
+    if len(last) > length:
+        last = re.sub(r"\.(html?|php|aspx?|jsp)$", "", last)
     return last if len(last) <= length else f"{last[: length - tail - 1]}…{last[-tail:]}"
 
 

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from apps.sites.models import Site
 from apps.ui.links import site_url
 
 APPS_THAT_SHOW_A_RUN = ("dashboard:", "advice:")
+BASKET_LABELS = {"Pages": "Items"}
 
 # Each tab is a label, its view, and the other views that it stands for.
 SECTIONS: dict[str, list[tuple[str, ...]]] = {
@@ -41,14 +43,17 @@ class Link:
     current: bool
 
 
-def menu(slug: str, view_name: str, run: str) -> tuple[list[Link], list[Link]]:
+def menu(site: Site, view_name: str, run: str) -> tuple[list[Link], list[Link]]:
     """The sections, and the tabs of the current one."""
     current = _current_view(view_name)
+    renamed = BASKET_LABELS if site.holds_baskets else {}
     sections, shown_tabs = [], []
     for label, entries in SECTIONS.items():
-        tabs = [Link(name, _url(view, slug, run), view == current) for name, view, *_ in entries]
+        tabs = [
+            Link(renamed.get(name, name), _url(view, site.slug, run), view == current) for name, view, *_ in entries
+        ]
         is_current = any(tab.current for tab in tabs)
-        sections.append(Link(label, tabs[0].url, is_current))
+        sections.append(Link(renamed.get(label, label), tabs[0].url, is_current))
         if is_current and len(tabs) > 1:
             shown_tabs = tabs
     return sections, shown_tabs

@@ -6,7 +6,7 @@ const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>" };
 const SERIES_COLOURS = [1, 2, 3, 4, 5, 6, 7, 8].map((n) => `var(--chart-${n})`);
 const CONFIG = { responsive: true, displayModeBar: false, displaylogo: false, showSendToCloud: false, showTips: false };
 
-const AXIS = { gridcolor: "var(--line)", linecolor: "var(--line)", zeroline: false, automargin: true, fixedrange: true, ticklabelstandoff: 4, title: { standoff: 8, font: { size: 12 } } };
+const AXIS = { gridcolor: "var(--line)", linecolor: "var(--line)", zeroline: false, automargin: true, fixedrange: true, separatethousands: true, ticklabelstandoff: 4, title: { standoff: 8, font: { size: 12 } } };
 const THEME = {
   colorway: SERIES_COLOURS,
   paper_bgcolor: "rgba(0,0,0,0)",

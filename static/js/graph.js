@@ -4,6 +4,9 @@ import { mount } from "./charts.js";
 const FONT_SIZE = 12;
 const LINE_HEIGHT = 15;
 const MARGIN = 8;
+const CUT_COST = 4;
+// On a phone, one long label would take the room of several.
+const WIDEST_SHARE = 0.42;
 // Plotly's name for each place, and which way it lies from the node.
 const PLACES = {
   "bottom center": [0, 1],
@@ -35,17 +38,16 @@ function edgePoints(edgeTraces, toScreen) {
   }));
 }
 
-// The longest of a node's labels that fits somewhere, in the least cluttered place.
+// Of a node's labels, longest first, the one that best trades length against clutter.
 function bestLabel(dot, labels, isFree, clutter) {
-  for (const text of labels) {
+  const options = [...new Set(labels)].flatMap((text, cuts) => {
     const width = ruler.measureText(text).width + 8;
-    const options = Object.entries(PLACES)
+    return Object.entries(PLACES)
       .map(([place, direction]) => ({ text, place, box: labelBox(dot, width, direction) }))
       .filter(({ box }) => isFree(box))
-      .map((option, rank) => ({ ...option, cost: rank / 2 + clutter(option.box) }));
-    if (options.length) return options.sort((a, b) => a.cost - b.cost)[0];
-  }
-  return null;
+      .map((option, rank) => ({ ...option, cost: cuts * CUT_COST + rank / 2 + clutter(option.box) }));
+  });
+  return options.sort((a, b) => a.cost - b.cost)[0];
 }
 
 function labelTrace(traces, [[left, right], [bottom, top]], plot) {
@@ -55,7 +57,7 @@ function labelTrace(traces, [[left, right], [bottom, top]], plot) {
   const dots = nodes.marker.size.map((size, node) => ({ ...toScreen(nodes.x[node], nodes.y[node]), width: size, height: size }));
   const [taken, lines] = [[...dots], edgePoints(traces.slice(0, -1), toScreen)];
   const inView = (box) => Math.abs(2 * box.x - width) + box.width <= width && Math.abs(2 * box.y - height) + box.height <= height;
-  const isFree = (box) => inView(box) && !taken.some((other) => overlap(box, other));
+  const isFree = (box) => inView(box) && box.width <= WIDEST_SHARE * width && !taken.some((other) => overlap(box, other));
   // A label that brushes another node would seem to be that one's.
   const halos = dots.map((dot) => ({ ...dot, width: dot.width + 24, height: dot.height + 16 }));
   const clutter = (box) => lines.filter((point) => overlap(point, box)).length + 4 * halos.filter((halo) => overlap(halo, box)).length;

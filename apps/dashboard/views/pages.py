@@ -70,6 +70,7 @@ def page(request: HttpRequest, shown: Shown) -> HttpResponse:
 def paths(request: HttpRequest, shown: Shown) -> HttpResponse:
     name, backward = typed(request, "page"), request.GET.get("direction") == "back"
     steps = chosen(request, "steps", PATH_STEPS, 2)
+    name = _meant(shown, name)
     start = shown.results.page(name)
     context = {"name": name, "backward": backward, "steps": steps, "step_choices": PATH_STEPS}
     if not shown.timed or (name and not start):
@@ -86,6 +87,14 @@ def page_bars(shown: Shown, counts: pl.DataFrame, total: int) -> list[Bar]:
         Bar(name, count, page_url(shown.slug, name, **shown.link_query), formats.percent(count / total))
         for name, count in counts["page", "count"].rows()
     ]
+
+
+def _meant(shown: Shown, search: str) -> str:
+    """The page of that name, or else the most visited that matches it."""
+    if not search or shown.results.page(search):
+        return search
+    found = search_pages(shown.results.pages, search).sort("sessions", descending=True, maintain_order=True)
+    return found["page"][0] if found.height else search
 
 
 def _movement(shown: Shown, found: dict[str, Any]) -> dict[str, Any]:

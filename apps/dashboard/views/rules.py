@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from apps.dashboard import figures
 from apps.dashboard.rule_filters import COLUMNS, RuleFilters, select_rules
-from apps.dashboard.rule_stories import RuleStory, side_pages, side_text
+from apps.dashboard.rule_stories import RuleStory, find_story, related_stories, side_pages
 from apps.dashboard.shown import Shown, run_view
 from apps.dashboard.tables import Column, Exported, Order, chosen, holding, page_of, requested_download, typed
 from weblogmine.engine.sessions.evidence import Sample
@@ -14,6 +14,7 @@ from weblogmine.engine.sessions.paths import Path
 
 RULES_PER_PAGE = 25
 ITEMSETS_PER_PAGE = 50
+RELATED_RULES = 5
 ROUTES = 6
 SAMPLES = 3
 SAMPLE_STEPS = 25
@@ -28,7 +29,7 @@ ITEMSET_KINDS = {"": "All frequent sets", "closed": "Closed", "maximal": "Maxima
 
 @run_view
 def rules(request: HttpRequest, shown: Shown) -> HttpResponseBase:
-    filters = RuleFilters(request.GET, max_length=shown.run.max_length, noun=shown.words["page"])
+    filters = RuleFilters(request.GET, shown)
     selection, columns = select_rules(shown.results, filters), filters.columns
     order = Order.requested(request, list(COLUMNS.values()), "-strength")
     exported: Exported = [
@@ -57,14 +58,14 @@ def rules(request: HttpRequest, shown: Shown) -> HttpResponseBase:
 @run_view
 def rule(request: HttpRequest, shown: Shown) -> HttpResponse:
     antecedent, consequent = (sorted(set(request.GET.getlist(side))) for side in ("if", "then"))
-    found = shown.results.rules.filter(antecedent=side_text(antecedent), consequent=side_text(consequent))
-    if found.is_empty():
+    story = find_story(shown, antecedent, consequent)
+    if story is None:
         return shown.render(request, "unknown_rule", 404, antecedent=antecedent, consequent=consequent)
-    story = RuleStory(shown, found.row(0, named=True), exact=True)
     return shown.render(
         request,
         "rule",
         story=story,
+        related=related_stories(story, RELATED_RULES),
         table=_two_by_two(story.row, shown.run.session_count),
         measures=[(column, column.text(story.row)) for column in COLUMNS.values()],
         **_journeys(story) if shown.timed else {"samples": _samples(story, [])},

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from datetime import timedelta
 from html import unescape
 
 import pytest
@@ -12,7 +13,7 @@ from apps.dashboard import results, summaries
 from apps.jobs.inline import work
 from apps.mining.services import start_run
 from apps.sites.storage import delete_folder, names_in
-from tests.logs import line, log_of
+from tests.logs import NOON, line, log_of
 
 BOOTS_SOCKS = {"if": "/shop/boots", "then": "/shop/socks"}
 VIEWS = {
@@ -70,7 +71,7 @@ def test_overview_and_page_figures(mined, get):
 
 
 def test_a_rule_reads_as_a_sentence_with_its_evidence(mined, get):
-    sentence = "75% of the 40 sessions with the first also saw the second, against 15% of all."
+    sentence = "75% of sessions with the first (30 of 40) also saw the second, against 15% of all."
     assert f"{sentence} Usually in this order. no click seen" in text(get("rules/", **BOOTS_SOCKS, length=2))
     reverse = get("rules/", **{"if": "/news/b", "then": "/news/a"})
     assert "Usually in the reverse order; 100% click straight through" in text(reverse)
@@ -185,8 +186,54 @@ def test_old_runs_lose_their_bulky_files_but_not_their_pages(mined, get):
     kept = [any(name.endswith("steps.parquet") for name in names_in(run.path("summary"))) for run in mined.runs.all()]
     assert kept == [True, True, True, False]
     delete_folder(first.path("summary"))
-    results._results.cache_clear()
+    results.forget_results()
     assert text(get("rule/", run=first.id, **BOOTS_SOCKS)) == expected
+
+
+def test_a_worker_restores_a_large_old_run(mined, get, monkeypatch):
+    run = mined.runs.current()
+    monkeypatch.setattr(summaries, "SESSIONS_REMADE_IN_REQUEST", 100)
+    delete_folder(run.path("summary"))
+    assert all("Working on it" in text(get(path, run=run.id)) for path in ("", "rules/"))
+    assert mined.jobs.unfinished().count() == 1
+    work(mined)
+    assert "sessions200" in text(get(run=run.id))
+
+
+def test_memory_holds_the_runs_that_fit(mined_twice, monkeypatch):
+    later, earlier = mined_twice.runs.all()
+    first, second = results.results_of(earlier), results.results_of(later)
+    assert results.results_of(earlier) is first
+    monkeypatch.setattr(results, "BYTES_IN_MEMORY", 1)
+    assert results.results_of(earlier) is first
+    assert results.results_of(later) is not second
+
+
+def test_a_rule_leads_to_its_shorter_rules_and_its_reverse(mined, get):
+    page = get("rule/", **{"if": ["/shop/boots", "/shop/help"], "then": "/shop/socks"})
+    assert [(story.antecedent, story.consequent) for story in page.context["related"]] == [
+        (["/shop/help"], ["/shop/socks"]),
+        (["/shop/boots"], ["/shop/socks"]),
+        (["/shop/socks"], ["/shop/boots", "/shop/help"]),
+    ]
+
+
+def test_a_rule_below_its_baseline_is_explained_and_no_headline(site, upload, get):
+    upload(site, log_of([["/"]] * 150 + [["/about"]] * 30 + [["/about", "/"]] * 30 + [["/a", "/b"]] * 30))
+    assert "(30 of 60) also saw the second, against 75% of all, yet 2× what their lengths" in text(get("rules/"))
+    assert [story.antecedent + story.consequent for story in get().context["stories"]] == [["/a", "/b"]]
+
+
+def test_paths_start_from_the_busiest_page_that_matches(mined, get):
+    assert get("paths/", page="NEWS").context["name"] == "/news/a"
+    assert "No such page" in text(get("paths/", page="nowhere"))
+
+
+def test_recent_days_are_one_click_away(mined, get, upload):
+    assert get().context["period_form"].shortcuts == []
+    upload(mined, log_of([["/"]], NOON + timedelta(days=9)), name="later.log")
+    assert 'name="first_day" value="2026-03-13"' in get().content.decode()
+    assert "Last 7 days" in text(get()) and "Last 30 days" not in text(get())
 
 
 def test_who_may_look_and_mine(mined, client, viewer, outsider):
@@ -234,7 +281,7 @@ def test_a_failed_run_is_explained_beside_the_last_results(mined, get):
 
 def test_baskets_have_no_times_and_formulas_stay_text(site, upload, get):
     upload(site, b"=1+1,<b>tea</b>\n" * 30 + b"milk,bread\n" * 30, name="baskets.csv", baskets=True)
-    assert "Session length" not in text(get())
+    assert "Session length" not in text(get()) and "Pages" not in text(get())
     assert "Baskets have no order" in text(get("paths/"))
     rule = get("rule/", **{"if": "=1+1", "then": "<b>tea</b>"})
     assert "Of the 30 baskets that had A" in text(rule)

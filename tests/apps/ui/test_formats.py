@@ -3,6 +3,7 @@ import math
 import pytest
 
 from apps.ui import formats
+from apps.ui.templatetags.ui import breakable
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,8 @@ from apps.ui import formats
         (formats.number, 1.85058e-5, "1.9e-05"),
         (formats.number, math.inf, "∞"),
         (formats.number, math.nan, "–"),
+        (formats.probability, 3.06e-10, "3.1e-10"),
+        (formats.probability, 0.0, "<1e-300"),
         (formats.duration, 59.6, "1m 00s"),
         (formats.duration, 3720, "1h 02m"),
     ],
@@ -39,8 +42,14 @@ def test_formats(format_, value, text):
     [
         ("/short", "/short"),
         ("/shop/boots/alpine.html", "…/alpine.html"),
+        ("/missions/mission-sts-72.html", "mission-sts-72"),
         ("/blog/a-very-long-story-part-2", "a-very-long…rt-2"),
     ],
 )
 def test_shortened_keeps_what_tells_pages_apart(name, text):
     assert formats.shortened(name, 16) == text
+
+
+def test_long_names_wrap_at_slashes_and_stay_text():
+    assert breakable("/short/name") == "/short/name"
+    assert breakable("/a-long-folder/<b>and</b>/more/") == "/a-long-folder/<wbr>&lt;b&gt;and&lt;/<wbr>b&gt;/<wbr>more/"
