@@ -130,6 +130,8 @@ WRITERS: dict[str, Callable[[Request], str]] = {
         status=str(r.status), body_bytes_sent=str(r.size), http_referer=r.referrer, http_user_agent=r.agent),
     "syslog": lambda r: f"{r.when:%b %d %T} web1 nginx[812]: {combined(r)}",
     "docker": lambda r: compact(log=combined(r) + "\n", stream="stdout", time=r.iso),
+    "journal": lambda r: compact(_HOSTNAME="web1", MESSAGE=combined(r), _PID="812", SYSLOG_IDENTIFIER="nginx"),
+    "fluent-bit": lambda r: compact(date=r.when.timestamp(), log=combined(r), kubernetes={"pod_name": "web-1"}),
     "compose": lambda r: f"web-1  | {combined(r)}",
     "kubernetes": lambda r: f"{r.iso} stdout F {combined(r)}",
     "pasted": lambda r: f'{r.iso[:19]}+00:00|{r.client}|{r.status}|{r.line}|{r.referrer}|{r.agent}',

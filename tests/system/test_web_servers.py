@@ -9,8 +9,10 @@ from http.client import HTTPConnection
 
 import pytest
 
+from apps.logs import notices
 from tests.instance import Instance, free_port, wait_for
 from tests.logs import BROWSER
+from tests.reading import read
 
 pytestmark = pytest.mark.system
 
@@ -82,10 +84,16 @@ def sessions(instance, name, log):
     return sorted(session["pages"] for session in instance.export(name, "sessions"))
 
 
+def advised(mends, folder, name):
+    """What a notice tells an admin to put into nginx, writing to a log in this folder."""
+    return dict(mends[""])["nginx"].replace("/var/log/nginx/access", f"{folder}/{name}")
+
+
 def test_nginx(tmp_path, site):
     port = free_port()
     temporary = [f"{kind}_temp_path {tmp_path}/temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")]
     logs = [f"{directive}\naccess_log {tmp_path}/{name}.log {name};" for name, directive in NGINX_FORMATS.items()]
+    logs += [advised(notices._FORWARDED, tmp_path, "proxied"), advised(notices._HEADERS, tmp_path, "headers")]
     (tmp_path / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {tmp_path}/nginx.pid; events {{}}\n"
         f"http {{ {' '.join(temporary + logs)} server {{ listen 127.0.0.1:{port}; root {site}; }} }}"
@@ -96,8 +104,11 @@ def test_nginx(tmp_path, site):
     with Instance(tmp_path) as instance:
         assert sessions(instance, "main", "main.log") == sorted(SESSIONS)
         assert sessions(instance, "json", "json.log") == sorted(SESSIONS)
+        assert sessions(instance, "proxied", "proxied.log") == sorted(SESSIONS)
         instance.add_site("own", server_format=NGINX_FORMATS["own"])
         assert sessions(instance, "own", "own.log") == sorted(SESSIONS)
+    logged = {(row["referrer"], row["agent"]) for row in read((tmp_path / "headers.log").read_bytes()).rows}
+    assert ("http://example.com/guide.html", BROWSER) in logged
 
 
 @pytest.mark.parametrize("encoder", ["json", "console"])

@@ -97,6 +97,11 @@ SAMPLES = {
         "cs(User-Agent)": AGENT.replace(" ", "%20"), "x-host-header": "example.com"}), NO_REFERRER),
     "json with the date apart": (dumps(date="2026-03-10", time="12:00:00", ip="192.0.2.1", method="GET", url="/a?b=1",
         status=200.0), BASE),
+    "early elb": (ELB.partition(' "Moz')[0], {**BASE, "target": ABSOLUTE["target"]}),
+    "site last": (LINE + ' "-" "example.com" 0.004', HOSTED),
+    "machine last": (LINE + ' "web1.example.com"', FULL),
+    "other spellings": (dumps(Timestamp=ISO, time=0.004, remote_addr="", SourceIP="192.0.2.1", Method="GET",
+        requestURI="/a?b=1", StatusCode=200, httpUserAgent=AGENT, Referrer=REFERRER), FULL),
     "fluentd": (dumps(time=NOON, host="192.0.2.1", method="GET", path="/a?b=1", code="200"), BASE),
     "envoy gateway": (dumps(start_time=ISO, method="GET", response_code=200, downstream_remote_address="192.0.2.1:5",
         **{":authority": "example.com", "x-envoy-origin-path": "/a?b=1", "user-agent": AGENT, "x-forwarded-for": None}),
@@ -112,6 +117,11 @@ WRAPPERS = {
     "docker": lambda line: dumps(log=line + "\n", stream="stdout", time="2026-03-11T01:02:03Z").replace("?", "\\u003f"),
     "compose": lambda line: f"web-1  | {line}",
     "compose in colour, with times": lambda line: f"\x1b[36mweb_1  |\x1b[0m 2026-03-11T01:02:03.123456789Z {line}",
+    "RFC 5424 over TCP": lambda line: f'212 <134>1 {ISO} web1 nginx 8 - [meta a="b\\]"] {line}',
+    "busybox": lambda line: f"Mar 10 12:00:01 web1 local7.info nginx: {line}",
+    "journalctl -o short-full": lambda line: f"Tue 2026-03-10 12:00:01 UTC web1 caddy[7]: {line}",
+    "compact journal": lambda line: dumps(_PID="7", MESSAGE=line),
+    "message inside an object": lambda line: dumps(data={"message": line}, tags=["a", "b"]),
     "cri": lambda line: f"2026-03-11T01:02:03.1234Z stdout F {line}",
     "kubectl": lambda line: f"[pod/web-7d/nginx] {line}",
     "journalctl -o json": lambda line: json.dumps({"_PID": "7", "MESSAGE": line}),
@@ -124,6 +134,27 @@ WRAPPERS = {
 def test_each_format_is_read(name):
     line, expected = SAMPLES[name]
     assert row(line) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (LINE.replace(f"[{CLOCK} +0000]", ISO), FULL),
+        (LINE.replace("] ", "] example.com "), HOSTED),
+        (LINE.replace(" 200 512 ", ' "200" "512" '), FULL),
+    ],
+)
+def test_small_departures_from_combined(line, expected):
+    assert row(line) == expected
+
+
+def test_a_line_survives_wherever_the_one_before_it_was_cut():
+    whole = combined("/whole", who="198.51.100.2 - -")
+    # After "HTTP/1." nobody can tell whose digit comes next.
+    cuts = [LINE[:end] for end in range(LINE.index("[") + 1, len(LINE)) if not LINE[:end].endswith("HTTP/1.")]
+    rows = read(cut + whole for cut in cuts).rows
+    found = [row["client"] for row in rows if row["target"] == "/whole"]
+    assert found == ["198.51.100.2"] * len(cuts)
 
 
 def canonical(rows):

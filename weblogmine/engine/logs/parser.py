@@ -22,6 +22,7 @@ PROXY_FORMATS = (
     proxies.ENVOY,
     proxies.ALB,
     proxies.ELB,
+    proxies.EARLY_ELB,
     proxies.S3,
     proxies.NGINX_PROXY_MANAGER,
 )

@@ -8,12 +8,20 @@ from weblogmine.engine.logs.columns import first_answer, on_distinct, on_runs, w
 
 _EARLIEST, _LATEST = 631_152_000, 4_102_444_800  # 1990 and 2100
 _ZONE = r"^ ?(?:Z|UTC|GMT)?(?:(?<sign>[+-])(?<hours>[01][0-9]):?(?<minutes>[0-5][0-9])?(?: [A-Z]+)?)?(?<end>)$"
+# Those that stand for one offset only, unlike CST, IST and BST.
+_ZONE_NAMES = {" CEST": " +0200", " CET": " +0100", " EEST": " +0300", " EET": " +0200", " JST": " +0900"} | {
+    " EST": " -0500", " EDT": " -0400", " MST": " -0700", " MDT": " -0600", " PST": " -0800", " PDT": " -0700"
+}  # fmt: skip
 _CLOCK = r"([0-9]{2}:[0-9]{2}:[0-9]{2})"
 # Rarer spellings, rewritten to one of the two usual ones.
 _RESPELLINGS = (
     (rf"^([0-9]{{4}})[/.-]([0-9]{{2}})[/.-]([0-9]{{2}})[ T:_]{_CLOCK}", "${1}-${2}-${3}T${4}"),
     (rf"^(?:[A-Za-z]{{3}}, )?([0-9]{{1,2}})[ /-]([A-Za-z]{{3}})[ /-]([0-9]{{4}})[ :]{_CLOCK}", "${1}/${2}/${3}:${4}"),
     (rf"^[A-Za-z]{{3}} ([A-Za-z]{{3}}) +([0-9]{{1,2}}) {_CLOCK}[.0-9]*(.*) ([0-9]{{4}})$", "${2}/${1}/${5}:${3}${4}"),
+    (rf"^([A-Za-z]{{3}}) +([0-9]{{1,2}}),? ([0-9]{{4}}) {_CLOCK}", "${2}/${1}/${3}:${4}"),
+    (r"^([0-9]{4})([0-9]{2})([0-9]{2})T([0-9]{2})([0-9]{2})([0-9]{2})", "${1}-${2}-${3}T${4}:${5}:${6}"),
+    (rf"^([0-9]{{1,2}}/[A-Za-z]{{3}})[a-z]+/([0-9]{{4}}):{_CLOCK}", "${1}/${2}:${3}"),
+    (rf"^(.{{11}}:){_CLOCK}[: ][0-9]{{3,6}}( |$)", "${1}${2}${3}"),
     (r"^([0-9]/)", "0${1}"),
     (r"^(.{10})[ T]([0-9]:[0-9]{2}:)", "${1}T0${2}"),
     (r"^(.{10})[ T]([0-9]{2}:[0-9]{2})$", "${1}T${2}:00"),
@@ -71,4 +79,6 @@ def _respelled(texts: pl.Series) -> pl.Series:
     texts = texts.str.strip_chars("[] ")
     for pattern, spelling in _RESPELLINGS:
         texts = texts.str.replace(pattern, spelling)
+    named = ~texts.str.contains("[+-][0-9]{2}:?[0-9]{2} [A-Z]+$")
+    texts = where(texts, named, lambda some: some.str.replace_many(_ZONE_NAMES))
     return first_answer(texts, [_iso, _common_log])

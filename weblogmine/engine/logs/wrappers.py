@@ -1,31 +1,36 @@
 """Takes off what syslog, Docker, Compose and Kubernetes put round a server's line."""
 
+from functools import partial
+
 import polars as pl
 
-from weblogmine.engine.logs.clients import IPV4
-from weblogmine.engine.logs.columns import where
+from weblogmine.engine.logs.columns import first_answer, where
 from weblogmine.engine.logs.formats import json_lines
 
 _ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{8}"
 _ZONE = r"(?:Z|[+-][0-9:]+)"
 _WORD = r'[^ "{]+'
 _COLOUR = r"(?:\x1b\[[0-9;]*m)*"
-_BSD_TIME = r"[A-Z][a-z]{2} [ 0-9]?[0-9] [0-9:.]{8,15}"
+_BSD_TIME = r"[A-Z][a-z]{2} [ 0-9]?[0-9] (?:[0-9]{4} )?[0-9:.]{8,15}"
+_JOURNAL_TIME = r"[A-Z][a-z]{2} [0-9-]{10} [0-9:]{8} [A-Z0-9+-]+"
+_STRUCTURED_DATA = r"(?:\[(?:[^\]\\]|\\.)*\])+"
 _PREFIXES = {
-    "syslog": rf"(?:<[0-9]+>)?(?:{_BSD_TIME}|{_ISO}[.0-9]*{_ZONE}) (?:{_WORD} )?{_WORD}: +",
-    "syslog, RFC 5424": r"<[0-9]+>1 (?:[^ ]+ ){5}(?:-|(?:\[[^\]]*\])+) +",
+    "syslog": rf"(?:<[0-9]+>)?(?:{_BSD_TIME}|{_JOURNAL_TIME}|{_ISO}[.0-9]*{_ZONE}) (?:{_WORD} ){{0,2}}{_WORD}: +",
+    "syslog, RFC 5424": rf"(?:(?:[0-9]+ )?<[0-9]+>1 [^ ]+|1 {_ISO}[^ ]*) (?:[^ ]+ ){{4}}(?:-|{_STRUCTURED_DATA}) +",
     "syslog, no header": r"<[0-9]+>|[a-z][a-z0-9_-]*\[[0-9]+\]: ",
     "rsyslog repeat": r"message repeated [0-9]+ times: \[ ?",
     "Kubernetes CRI": rf"{_ISO}[.0-9]*{_ZONE} std(?:out|err) [FP] ",
     # Nine decimals, where a line of Amazon's ELB starts with six.
     "--timestamps": rf"{_ISO}\.[0-9]{{9}}{_ZONE} ",
-    "Compose": rf"{_COLOUR}[A-Za-z][A-Za-z0-9_.@-]* +\| ?{_COLOUR} ?",
+    "Compose": rf"{_COLOUR}[0-9]*[A-Za-z][A-Za-z0-9_.@-]* +\| ?{_COLOUR} ?",
     "kubectl --prefix": r"\[pod/[^\]]+\] ",
     "grep": r"[A-Za-z0-9_./-]+[._]log(?:[.-][0-9]+)?(?:\.gz)?:",
     "indent": r"[ \t]",
 }
 _PREFIX = f"^(?:{'|'.join(_PREFIXES.values())})+"
 
+_OCTET = r"(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9][0-9]?)"
+_COMBINED_START = r"(?:\.[0-9]{1,3}){3} - [^ ]+ \[[0-9]{2}/"
 # For lines that no format could read as they stood: pattern -> replacement.
 _REPAIRS = {
     # Caddy's console encoder.
@@ -38,15 +43,24 @@ _REPAIRS = {
     r'\t(["\[0-9-])': " ${1}",
     # A log shipper's own time.
     rf"^{_ISO}[.0-9]*{_ZONE} ": "",
-    # A half-written line, and the next one after it.
-    rf"([^0-9.]|HTTP/1\.[01])({IPV4} - [^ ]+ \[[0-9]{{2}}/)": "${1}\n${2}",
+    # Any other words before a JSON line or one of Envoy's.
+    r'^[^"{]+[ :](\{"[^"]+": ?.*\}|\[[0-9]{4}-[^"]+\] "[A-Z]+ .*)$': "${1}",
+    # A half-written line, and the next one after it. After a digit, the longest address that can be one is taken.
+    rf"([^0-9.]|HTTP/1\.[01])({_OCTET}{_COMBINED_START})": "${1}\n${2}",
+    rf"(?m)^(.*?[\[\"].*?[0-9.])({_OCTET}{_COMBINED_START})": "${1}\n${2}",
     json_lines.RUN_ON: "${1}\n${2}",
+    # A time without brackets, a host after the time, and a status in quotes.
+    rf'^([^"\[]+ - [^ ]+) "?((?:{_ISO}|[0-9]{{2}}/[A-Za-z]{{3}}/)[^"]*?)"? "([A-Z]+ )': '${1} [${2}] "${3}',
+    r'^([^ "]+ - [^ ]+ \[[^\]]+\]) "?([\w-]+(?:\.[\w-]+)*\.[A-Za-z]+(?::[0-9]+)?)"? "([A-Z]+ )': '${2} ${1} "${3}',
+    r'^([^"]+\] "[^"]+") "([0-9]{3})" "?([0-9-]+)"?': "${1} ${2} ${3}",
 }
 _MESSAGE_KEYS = ("log", "message", "MESSAGE", "textPayload", "line", "msg")
+# A line of a web server's, or an object, as a JSON string.
+_CARRIES_LINE = r'\] \\"[A-Z]+ |:"\{\\"'
 
 
 def unwrap(lines: pl.Series) -> pl.Series:
-    lines = where(lines, lines.str.starts_with('{"log":'), _docker_message)
+    lines = where(lines, lines.str.starts_with("{"), _carried_line)
     # Looking costs as much as replacing, so it is not worth it when the first line has a prefix.
     has_prefixes = lines[:1].str.contains(_PREFIX).any() or lines.str.contains(_PREFIX).any()
     return lines.str.replace(_PREFIX, "") if has_prefixes else lines
@@ -66,10 +80,28 @@ def _repaired(lines: pl.Series) -> pl.Series:
     return lines
 
 
-def _docker_message(lines: pl.Series) -> pl.Series:
-    message, rest = lines.str.splitn('\\n",', 2).struct.unnest()
-    message = message.str.strip_prefix('{"log":').str.strip_chars_start().str.strip_prefix('"')
-    return json_lines.unescape(message).str.strip_chars_end().zip_with(rest.is_not_null(), lines)
+def _carried_line(lines: pl.Series) -> pl.Series:
+    """The quick way into compact JSON. What it leaves is still found by `second_readings`."""
+    carries = lines.str.starts_with('{"log":"')
+    if not carries.all() and lines.str.contains("\\", literal=True).any():
+        carries |= lines.str.contains(_CARRIES_LINE)
+    attempts = (partial(_string_under, key=key) for key in _MESSAGE_KEYS)
+    return where(lines, carries, lambda some: first_answer(some, attempts).fill_null(some))
+
+
+def _string_under(lines: pl.Series, key: str) -> pl.Series:
+    rest = lines.str.splitn(f'"{key}":"', 2).struct[1]
+    if rest.null_count() == len(rest):
+        return rest
+    text, after = rest.str.splitn('","', 2).struct.unnest()
+    text = where(text, after.is_null(), lambda last: last.str.strip_suffix('"}')).str.strip_suffix("\\n")
+    plain = text.str.replace_all('\\"', '"', literal=True)
+    # Inside a string every quote is escaped. If one was not, or a backslash ends it, the cut was in the wrong place.
+    escapes = text.str.len_bytes() - plain.str.len_bytes()
+    whole = (plain.str.count_matches('"', literal=True) == escapes) & ~text.str.ends_with("\\")
+    if (rare := plain.str.contains("\\", literal=True).arg_true()).len():
+        plain = plain.scatter(rare, json_lines.unescape(text.gather(rare)).str.strip_chars_end())
+    return plain.set(~whole, None)
 
 
 def _json_message(lines: pl.Series) -> pl.Series:

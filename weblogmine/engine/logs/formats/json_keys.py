@@ -7,6 +7,21 @@ from weblogmine.engine.logs.formats import w3c
 from weblogmine.engine.logs.formats.json_lines import JsonLines
 
 
+def _spellings(keys: dict[str, str]) -> dict[str, str]:
+    """Each key as it is, then as camelCase, PascalCase, kebab-case and so on."""
+    return {field: " ".join(_respelled(names.split())) for field, names in keys.items()}
+
+
+def _respelled(keys: list[str]) -> list[str]:
+    spellings = list(keys)
+    for words in (key.split("_") for key in keys if key.replace("_", "").isalnum() and key.islower()):
+        titled = [word.title() for word in words]
+        for parts in (titled, [word.upper() if word in ("Ip", "Url", "Uri") else word for word in titled]):
+            spellings += ["".join([words[0], *parts[1:]]), *(gap.join(parts) for gap in ("", "-", "_"))]
+        spellings += [gap.join(words) for gap in ("", "-")]
+    return list(dict.fromkeys(spellings))
+
+
 def _derive_any(found: pl.DataFrame) -> pl.DataFrame:
     return _host_as_client(found.with_columns(w3c.full_time(found)) if "day" in found else found)
 
@@ -104,30 +119,26 @@ CLOUDFRONT = JsonLines(
     },
     derive=w3c.CLOUDFRONT_DEFAULT.derive,
 )
-ANY_JSON = JsonLines(
-    "json",
-    "{",
-    {
-        "day": "date",
-        "time": "time_local time_iso8601 msec start_time time timestamp @timestamp ts datetime date_time date",
-        "client": "remote_addr remote_ip client_ip remoteAddr remoteAddress remoteIP remoteIp clientIP clientIp"
-        " clientip c-ip remote_address remote_host remoteHost client_addr downstream_remote_address client.ip source.ip"
-        " ip client remote",
-        "forwarded": "http_x_forwarded_for x_forwarded_for x-forwarded-for X-Forwarded-For forwarded_for x_forward_for"
-        " xff xForwardedFor forwardedFor http_cf_connecting_ip http_x_real_ip",
-        "request": "request request_line http_request",
-        "method": "request_method method http_method requestMethod httpMethod verb cs-method http.request.method",
-        "target": "request_uri requestUri request_url x-envoy-origin-path uri url path request_path request"
-        " cs-uri-stem url.original url.path",
-        "query": "args query_string query request_query cs-uri-query url.query",
-        "status": "status status_code statusCode response_code response_status http_status httpStatus"
-        " sc-status code response http.response.status_code",
-        "host": "http_host vhost request_host authority :authority x-host-header host server_name url.domain",
-        "referrer": "http_referer http_referrer referer referrer Referer http.request.referrer",
-        "agent": "http_user_agent user_agent userAgent useragent user-agent User-Agent agent ua user_agent.original",
-        "cookie": "http_cookie cookie",
-        "purpose": "http_sec_purpose http_purpose sec_purpose sec-purpose",
-        "content_type": "sent_http_content_type response_content_type sc-content-type",
-    },
-    derive=_derive_any,
-)
+_USUAL_KEYS = {
+    "day": "date",
+    "time": "time_local time_iso8601 msec start_time time timestamp @timestamp ts datetime date_time time_stamp"
+    " time_iso time_msec timestamp_ms event_time epoch _time created_at date",
+    "client": "remote_addr remote_ip client_ip c-ip remote_address remote_host client_addr client_address real_ip"
+    " downstream_remote_address client.ip source.ip source_ip src_ip ip_address user_ip ip client remote",
+    "forwarded": "http_x_forwarded_for x_forwarded_for forwarded_for x_forward_for xff http_cf_connecting_ip"
+    " cf_connecting_ip http_x_real_ip x_real_ip",
+    "request": "request request_line http_request",
+    "method": "request_method method http_method req_method verb cs-method http.request.method",
+    "target": "request_uri request_url original_url x-envoy-origin-path uri url path request_path request req_uri"
+    " http_uri http_url http_path document_uri cs-uri-stem url.original url.path",
+    "query": "args query_string query request_query cs-uri-query url.query",
+    "status": "status status_code response_code response_status http_status http_status_code response_status_code"
+    " resp_status http_code sc-status code response http.response.status_code",
+    "host": "http_host vhost request_host authority :authority x-host-header host server_name url.domain",
+    "referrer": "http_referer http_referrer referer referrer request_referer http.request.referrer",
+    "agent": "http_user_agent user_agent request_user_agent http_agent agent ua user_agent.original",
+    "cookie": "http_cookie cookie",
+    "purpose": "http_sec_purpose http_purpose sec_purpose http_x_moz x_moz purpose",
+    "content_type": "sent_http_content_type response_content_type sc-content-type",
+}
+ANY_JSON = JsonLines("json", "{", _spellings(_USUAL_KEYS), derive=_derive_any)

@@ -21,6 +21,8 @@ _STARTS = {
     ("status", "code"): "^[0-9]{3}$",
     ("status", "response"): "^[0-9]{3}$",
     ("status", "status"): "^[0-9]",
+    # Not a duration.
+    ("time", "time"): r"^(?:[^0-9]|[0-9]{1,4}[^0-9.]|[0-9]{4}\.[0-9]{2}\.|[0-9]{8})",
 }
 _ESCAPES = {'\\"': '"', "\\x22": '"', "\\\\": "\\", "\\x5C": "\\", "\\/": "/", "\\n": "\n", "\\r": "\r", "\\t": "\t"}
 _HEX = "[0-9a-fA-F]"
@@ -80,12 +82,15 @@ class Objects:
         self._present = {names[code] for code in np.flatnonzero(np.bincount(self._keys))}
 
     def first(self, keys: Iterable[str], field: str = "") -> pl.Series:
-        """For each line, the value of the first of these keys that it has."""
+        """For each line, the value of the first of these keys that it has, passing over empty ones."""
         found = self._nothing
         for key in keys:
-            if found.has_nulls() and len(entries := self._entries(key)):
-                values = self._values(entries, _STARTS.get((field, key)))
-                found = values if found is self._nothing else found.fill_null(values)
+            if key.rpartition(".")[2] not in self._present and key not in self._present:
+                continue
+            unfilled = found.is_null() | found.is_in(["", "-"])
+            if unfilled.any() and len(entries := self._entries(key)):
+                values = self._values(entries, _STARTS.get((field, key.lower())))
+                found = values if found is self._nothing else values.zip_with(unfilled & values.is_not_null(), found)
         return unescape(found) if self._has_escapes and found is not self._nothing else found
 
     def _entries(self, key: str) -> NDArray[np.intp]:
@@ -105,7 +110,7 @@ class Objects:
         is_text = between == ":"
         is_text = is_text if is_text.all() else between.is_in([":", ": ", ":[", ": [", " : "])
         if not is_text.all():
-            values = values.zip_with(is_text, between.str.extract("^ ?: *([0-9][0-9.e+]*|null)").replace("null", ""))
+            values = values.zip_with(is_text, between.str.extract("^ ?: *([0-9][0-9.eE+]*|null)").replace("null", ""))
         usable = values.str.contains(start).fill_null(False) if start else values.is_not_null()
         if not usable.all():
             values, rows = values.filter(usable), rows[usable.to_numpy()]

@@ -20,13 +20,23 @@ _BEFORE_TIME = (
     rf"(?<host>{_HOST}) (?<client>{_NAME}|-) - [^ ]+",
     r"(?<client>[^ ,]+(?:, ?[^ ,]+)*)(?: - .+| [^ ]+ [^ ]+| -)?",
 )
-_ADDRESS_HINT = r'(?:^ |[="])(?:[0-9]{1,3}\.[0-9]+\.|[0-9a-fA-F]{0,4}:|unknown)'
+_ADDRESS_HINT = r'(?:^ |[="]|, |[Ff]or: )\[?(?:[0-9]{1,3}\.[0-9]+\.|[0-9a-fA-F]{0,4}:|unknown)'
+_HOP = rf"\[?{ADDRESS}\]?(?::[0-9]+)?"
+# Clients can put anything in front of what the proxies add.
+_HOPS = rf'(?:[^ ",]+ ?, ?)*{_HOP}(?: ?, ?[^ ",]+)*'
+# The server's own address is never a list, and its upstreams have ports.
+_BARE_HOPS = rf"{ADDRESS}(?:, ?{ADDRESS})+"
+_UPSTREAMS = rf"^(?:{INTERNAL[1:]}[0-9.]+:[0-9]+(?:, )?)+$"
+# A site's name, unlike a machine's (web1.example.com, app.internal) or an upstream's, which has its own port.
+_SITE = r"[A-Za-z-]+\.(?:[A-Za-z0-9-]+\.)*(?:[a-z]{2}|com|net|org|edu|gov|info|dev|app|shop|blog)(?::(?:80|443))?"
 _FORWARDED_LABEL = "xff|forwarded(?:[_-]?for)?|fwd(?:[_-]?for)?|real[_-]?ip|connecting[_-]ip"
 # Fields after the usual ones, known by their shape or label: name -> (hint, pattern).
 _EXTRAS = {
-    "forwarded": (_ADDRESS_HINT, rf'(?:^ "|(?i:{_FORWARDED_LABEL})="?)({ADDRESS_LIST})(?:"| |$)'),
-    "relayed": (_ADDRESS_HINT, rf'(?:^ | ")({ADDRESS}(?::[0-9]+)?(?:, ?[^ ",]+)*)(?:"| |$)'),
+    "forwarded": (_ADDRESS_HINT, rf'(?:^ "|(?i:{_FORWARDED_LABEL})(?:=|: ?)"?)({_HOPS})(?:"| |$)'),
+    "hops": (r", ?[0-9a-fA-F]+[.:]", rf'(?:^ | ")({_BARE_HOPS})(?:"| |$)'),
+    "relayed": (_ADDRESS_HINT, rf'(?:^ | ")({_HOP}(?:, ?[^ ",]+)*)(?:"| |$)'),
     "host": ("host=", r' (?:v|http_)?host="?([^ "]+)'),
+    "site": (r"\.[a-z]{2}", rf'^ (?:"[-0-9a-f.:, ]*" )?"?({_SITE})(?:"| |$)'),
     "cookie": ('"[^ "=]+=', r'(?: |cookies?=)"([^ "=?/]+=[^"]*)"'),
     "purpose": ("prefetch|preview", r'[ "=]((?:prefetch|preview)(?:;[^ "]*)?)(?:"| |$)'),
 }
@@ -67,6 +77,19 @@ def _extras(found: pl.DataFrame) -> pl.DataFrame:
         if likely.any():
             value = on_distinct(found["extra"].set(~likely, None), lambda extra: extra.str.extract(pattern))  # noqa: B023
             found = found.with_columns((found[name].fill_null(value) if name in found else value).alias(name))
+    return _forwarded_elsewhere(_or_else(found, "host", "site"))
+
+
+def _or_else(found: pl.DataFrame, field: str, guess: str) -> pl.DataFrame:
+    if guess not in found:
+        return found
+    return found.with_columns(pl.coalesce(name for name in (field, guess) if name in found).alias(field))
+
+
+def _forwarded_elsewhere(found: pl.DataFrame) -> pl.DataFrame:
+    if "forwarded" in found:
+        found = found.with_columns(pl.when(~pl.col("forwarded").str.contains(_UPSTREAMS)).then("forwarded"))
+    found = _or_else(found, "forwarded", "hops")
     if "relayed" not in found:
         return found
     # An address in any other place may be the server's own, so it counts only after a peer that is internal.

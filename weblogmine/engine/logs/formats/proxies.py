@@ -1,5 +1,7 @@
 """The text formats of load balancers, proxies and object stores."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from weblogmine.engine.logs.clients import ADDRESS_LIST
@@ -46,11 +48,13 @@ _ENVOY_HEADERS = '"(?<forwarded>.*)" "(?<agent>.*)" ".*" "(?<host>.*)" ".*"'
 
 ALB = Template("alb", _skip(1) + _BALANCER, ("^(?:https?|h2|grpcs?|wss?) [0-9]",), _without_port)
 ELB = Template("elb", _BALANCER, ("^[0-9-]{10}T[^ ]+Z ",), _without_port)
+# Before 2015 the request was the last field.
+EARLY_ELB = replace(ELB, pattern=_BALANCER.partition(_REQUEST)[0] + _REQUEST)
 S3 = Template(
     "s3",
     rf"{_skip(2)}\[(?<time>[^\]]+)\] (?<client>[^ ]+) .*{_REQUEST} (?<status>[0-9]+|-) .*"
     r'"(?<referrer>.*)" "(?<agent>.*)"(?<extra>.*)',
-    ("^[0-9a-f]{64} ",),
+    (r"^[0-9a-f]{8,} [a-z0-9][^ ]* \[",),
     _s3,
 )
 HAPROXY = Template(
