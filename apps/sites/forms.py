@@ -206,6 +206,10 @@ class PeopleForm(SettingsForm):
         fields = ["staff", "always_people", "always_robots", *_GUESSED]
 
     def adapt(self) -> None:
+        if spam := self.instance.session_settings().spam_sources:
+            self.fields[
+                "always_people"
+            ].help_text += f" Guessed to send referrer spam: {', '.join(spam)}. List a host here to keep its visitors."
         for name, (label, help_text) in _GUESSED.items():
             guess = {None: "Guess", True: "Guess (now yes)", False: "Guess (now no)"}[self.instance.guesses.get(name)]
             widget = forms.NullBooleanSelect()

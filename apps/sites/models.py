@@ -124,6 +124,7 @@ class Site(models.Model):
             agents_logged=self._set_or_guessed("agents_logged"),
             referrers_logged=self._set_or_guessed("referrers_logged"),
             unmarked_prefetches=self._set_or_guessed("unmarked_prefetches"),
+            spam_sources=tuple(host for host in self.guesses.get("spam_sources", ()) if host not in self.always_people),
         )
 
     def _set_or_guessed(self, name: str) -> bool:

@@ -64,14 +64,20 @@ def test_chosen_parameters_and_groups_shape_names():
 
 KINDS = {
     Target.PAGE: "/ /guide.pdf /health /feedback /docs/api/users /api/index.html /tag/vue.js/ /tag/vue.js "
-    "/wiki/Node.js /administration /blog/login-tips /authors /blog/how-to-reset-password /ws-security /v1.2",
-    Target.ASSET: "/a.CSS?v=3 /app.mjs /f.woff2 /clip.mp4 /manifest.json /_next/image?url=x /WebResource.axd?d=1",
+    "/wiki/Node.js /administration /blog/login-tips /authors /blog/how-to-reset-password /ws-security /v1.2 "
+    "/tag/rss/ /category/feed/ /wiki/Atom /chemistry/atom /docs/api/v2/users /help/reset-password /blog/phpmyadmin "
+    "/blog/socket.io/ /blog/intro-to-node.js /cable/hdmi /bundles/summer /ghost/story /blog/.htaccess-tips "
+    "/news/ajax-wins.php",
+    Target.ASSET: "/a.CSS?v=3 /app.mjs /f.woff2 /clip.mp4 /manifest.json /_next/image?url=x /WebResource.axd?d=1 "
+    "/wiki/site.css /docs/app.js /bundles/jquery?v=1 /a.css.br /thumb.php?src=a",
     Target.ICON: "/favicon.ico /apple-touch-icon-120x120.png",
     Target.DOWNLOAD: "/tool.tar.gz",
-    Target.FEED: "/feed/ /comments/feed/ /blog/rss.xml /?feed=rss2 /feed/atom/ /index.xml",
-    Target.API: "/api/cart /wp-json/ /wp-admin/admin-ajax.php /graphql /healthz /?wc-ajax=x /data.json /wp-cron.php",
+    Target.FEED: "/feed/ /comments/feed/ /blog/rss.xml /?feed=rss2 /feed/atom/ /index.xml /atom "
+    "/tag/rss/feed/ /tags/index.xml /docs/intro/feed/",
+    Target.API: "/api/cart /wp-json/ /wp-admin/admin-ajax.php /graphql /healthz /?wc-ajax=x /data.json /wp-cron.php "
+    "/shop/api/cart /docs?_rsc=1a /socket.io/?EIO=4 /health/ready /docs/wp-json/x /wiki/api.php",
     Target.ADMIN: "/wp-login.php /blog/wp-admin/ /admin/ /login /en/sign-in /accounts/login/ /?p=1&preview=true "
-    "/password/reset/abc",
+    "/password/reset/abc /shop/login /ucp.php?mode=login /help/reset-password/0123456789abcdef0123456789",
     Target.ROBOTS_TXT: "/robots.txt",
     Target.CRAWLER_FILE: "/sitemap_index.xml /.well-known/acme-challenge/x /ads.txt",
     Target.PROBE: "/.env /.git/config /xmlrpc.php /a?f=../../etc/passwd /wp-config.php.bak",

@@ -31,7 +31,8 @@ def test_phones_and_apps_are_browsers():
 
 
 def test_unlisted_robots_give_themselves_away():
-    agents = ["Mozilla/5.0 (compatible; BrandNewBot/1.0)", "Thing/1 (+https://example.org)", "Java/17", "Mozilla/5.0"]
+    agents = ["Mozilla/5.0 (compatible; BrandNewBot/1.0)", "Thing/1 (+https://example.org)", "Java/17"]
+    agents += ["Mozilla/5.0 (compatible;)", "Mozilla/5.0 (Windows NT; en-US) WindowsPowerShell/5.1"]
     assert set(verdicts(describe_agents, agents)) == {Verdict.ROBOT_AGENT}
 
 

@@ -29,6 +29,11 @@ KEPT = {
     "comes from a search with a warm cache": [line("/", referrer=GOOGLE)],
     "comes from another site with a warm cache": [line("/a", referrer="https://example.org/")],
     "clicks with a warm cache": without_assets(visit(["/", "/a"])),
+    "clicks for an hour with a warm cache": without_assets(visit([f"/p{n}" for n in range(90)])),
+    "resumes on the front page with a warm cache": [line("/a", referrer="/"), line("/b", at(40), referrer="/a")],
+    "searches twice with a warm cache": [line("/a", referrer=GOOGLE), line("/b", at(200), referrer=GOOGLE)],
+    "opens a bookmarked document": [line("/a.pdf", at(n), status=206) for n in range(9)],
+    "has a curt agent": [text.replace(BROWSER, "Mozilla/5.0") for text in visit(["/a", "/b"])],
     "revalidates a bookmark": [line("/a", status=304)],
     "looks at robots.txt": [*visit(["/", "/a"]), line("/robots.txt", at(60))],
     "tries the admin address": [*visit(["/"]), line("/wp-admin/", at(9), status=404)],
@@ -46,6 +51,7 @@ DROPPED = {
     "repeats one referrer": (pages(3, 2, referrer="https://seo.example.org/"), "robot_no_assets"),
     "claims to come from the front page": (pages(2, 2, referrer="/"), "robot_no_assets"),
     "returns after the cache is forgotten": ([line("/site.css", at(-40 * 86400)), line("/a")], "robot_no_assets"),
+    "revalidates all day": ([line("/", at(n * 300), status=304) for n in range(40)], "robot_no_assets"),
     "never pauses": ([line("/site.css"), *pages(70, 1000)], "robot_nonstop"),
 }
 
@@ -76,6 +82,45 @@ def test_referrer_spam_in_a_real_browser_can_be_listed_by_its_host():
     spam = [line("/", referrer="https://www.seo.example.org/try"), *visit(["/", "/a"])[1:]]
     assert cut(PEOPLE + spam).reasons == []
     assert cut(PEOPLE + spam, cleaning={"always_robots": ("SEO.example.org",)}).reasons == ["robot_listed"]
+
+
+def sent_by(host, visitors, first_client=100):
+    pairs = [(f"192.0.2.{first_client + n}", f"https://{host}/") for n in range(visitors)]
+    return [text for who, source in pairs for text in (line("/", NOON, who, source), line("/site.css", NOON, who, "/"))]
+
+
+def test_a_host_whose_many_visitors_never_leave_the_front_page_is_spam():
+    readers = [text for n in range(20, 50) for text in visit(["/", "/a"], client=f"192.0.2.{n}")]
+    lines = readers + sent_by("seo.example.org", 20) + sent_by("friend.example.org", 5, 150)
+    outcome = cut(lines)
+    assert outcome.guesses.spam_sources == ("seo.example.org",)
+    assert (outcome.reasons, len(outcome.sessions)) == (["robot_spam"] * 20, 35)
+    assert cut([*lines, line("/a", at(40), "192.0.2.100", "/")]).reasons == []
+    # On a site of one page, everybody leaves from it.
+    assert cut(sent_by("seo.example.org", 20) + sent_by("google.com", 30, 150)).reasons == []
+
+
+def test_polls_are_no_steps_and_bridge_no_pause():
+    polls = [line("/status", at(5 + 30 * n), referrer="/a") for n in range(100)]
+    outcome = cut([*visit(["/a"]), *polls, line("/b", at(2500), referrer="/a")])
+    assert outcome.sessions == [["/a"], ["/b"]]
+    assert outcome.days[NOON.date()].tally[0] == {"page_views": 2, "api": 100}
+
+
+def test_steady_reloads_that_load_assets_are_no_polls():
+    reloads = [text for n in range(1, 13) for text in visit(["/a", "/scores"], at(30 * n), pause=0)[2:]]
+    assert cut(visit(["/a"]) + reloads).people.select("pages", "views").rows() == [(["/a", "/scores"], 13)]
+
+
+def test_a_slow_crawler_is_caught_where_assets_are_not_logged():
+    outcome = cut(without_assets(PEOPLE) + pages(200, 5))
+    assert not outcome.guesses.assets_logged
+    assert (outcome.reasons, len(outcome.sessions)) == (["robot_no_assets"], 6)
+
+
+def test_a_broken_link_clicked_in_an_old_tab_stays_with_its_session():
+    late = [line("/gone", at(7200), referrer="/a", status=404), line("/typo", at(7300), status=404)]
+    assert cut(visit(["/a"]) + late).people["miss_pages"].to_list() == [["/gone"]]
 
 
 def test_a_log_of_pages_alone_keeps_its_people():

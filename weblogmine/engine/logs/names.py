@@ -18,11 +18,12 @@ MAX_HOST_LENGTH = 253
 # Search engines, social sites and mail, which send real people to front pages.
 WELL_KNOWN_SOURCES = (
     r"^(?:[a-z]+\.)*(?:google|bing|duckduckgo|yahoo|baidu|ecosia|brave|naver|facebook|instagram|linkedin|reddit|youtube"
-    r"|twitter|chatgpt|live)\.(?:com?\.)?[a-z]{2,3}$|^(?:t\.co|x\.com)$|^com\.google\."
+    r"|twitter|chatgpt|live|qwant|startpage|kagi|perplexity|seznam|wikipedia|github|ycombinator|pinterest|bsky)"
+    r"\.(?:com?\.)?[a-z]{2,3}$|^(?:t\.co|x\.com)$|^com\.google\."
 )
 
 _SESSION_ID = r"(?i)(?:;|%3b)(?:jsessionid|phpsessid|sessionid|sid)(?:=|%3d)[^/]*|/\((?:[a-z]\([\w-]+\))+\)"
-_INDEX_FILE = r"(?i)/(?:index\.(?:s?html?|php|aspx?|jsp|cfm)|default\.(?:html?|aspx?))/?$"
+_INDEX_FILE = r"(?i)/(?:index\.(?:[sx]?html?|php[345]?|aspx?|jsp|cfm|cgi)|default\.(?:html?|aspx?|php))/?$"
 # Forum software names its pages with letters that elsewhere mean a time or a format.
 _FORUM_SCRIPT = r"/(?:viewtopic|viewforum|showthread|forumdisplay)\.php$"
 _FORUM_PARAMETERS = ("t", "f")

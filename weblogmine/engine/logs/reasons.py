@@ -33,6 +33,7 @@ class Reason(StrEnum):
     ROBOT_RATE = "robot_rate"
     ROBOT_NO_BROWSER = "robot_no_browser"
     ROBOT_NO_ASSETS = "robot_no_assets"
+    ROBOT_SPAM = "robot_spam"
 
 
 _WORDING: dict[str, tuple[str, str]] = {
@@ -73,6 +74,7 @@ _WORDING: dict[str, tuple[str, str]] = {
     Reason.ROBOT_RATE: ("Too fast", "More pages than a person could open."),
     Reason.ROBOT_NO_BROWSER: ("Not a browser", "A missing or unknown user agent that did nothing a browser does."),
     Reason.ROBOT_NO_ASSETS: ("No assets or referrers", "No asset loaded in four weeks, and no credible referrer."),
+    Reason.ROBOT_SPAM: ("Referrer spam", "Saw only the front page, like all the many others sent by the same host."),
 }
 
 

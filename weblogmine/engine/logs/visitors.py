@@ -18,11 +18,12 @@ from weblogmine.engine.logs.settings import CleaningSettings
 # Words that people's phones, browsers and apps share with robots.
 _HARMLESS = (
     r"(?i-u)cubot|sogou(?:mobilebrowser|mse|search)|\bviber/|metaiab facebook|panasonic|viewsonic|\bfluid/|\bsonic/\d"
+    r"|android [\d.]+; [\w ]+ bot\b|\b(?:tal|ab|ca)bot\b|smart monitor"
 )
 _ROBOT_WORDS = (
     r"(?i-u)bot\b|bot[/_-]|robot|crawl|spider|scrap(?:er|ing)|fetcher|monitor|uptime|scanner|checker|validator|headless"
     r"|https?://|\bwww\.|\w@[\w-]+\.[a-z]|^(?:java|php|ruby|perl|python|node|dart|go-http|wordpress|kube-probe)\b"
-    r"|^mozilla/\d\.\d(?: \(compatible;? ?\))?$"
+    r"|^mozilla/\d\.\d \(compatible;? ?\)$|powershell/|cypress/|jsdom/|prerender"
 )
 _BROWSER = r"^(?:Mozilla/\d\.\d+ ?[(\[]|Opera/|Lynx/|E?Links|w3m/|Dillo/|NetSurf/|UCWEB|Nokia|BlackBerry|SAMSUNG)"
 _IPV4_IN_IPV6 = bytes(10) + b"\xff\xff"

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from weblogmine.engine.sessions.schema import SESSION_SCHEMA
+from weblogmine.engine.sessions.schema import NO_REFERRER, OUTSIDE_REFERRER, SESSION_SCHEMA
+from weblogmine.engine.sessions.settings import MAX_TIMEOUT_MINUTES
 
 MAX_MISSES = 100
 
@@ -39,12 +40,17 @@ def assemble(views: pl.DataFrame, misses: pl.DataFrame, *, max_steps: int | None
 
 
 def attach_misses(misses: pl.DataFrame, views: pl.DataFrame, timeout: int) -> pl.DataFrame:
-    """Give each placed miss the `session` of the visitor's last view, or else of one that follows at once."""
+    """Give each placed miss the `session` of the visitor's last view, or else of one that follows at once.
+
+    A link on the site may be clicked in a tab that has been open for hours, so such a miss looks further back.
+    """
     sessions = views.select("moment", "session")
+    clicked = ~pl.col("referrer").is_in([NO_REFERRER, OUTSIDE_REFERRER])
     return (
         misses.join_asof(sessions, on="moment", tolerance=timeout - 1)
         .join_asof(sessions, on="moment", strategy="forward", tolerance=_MISS_LEAD_SECONDS)
-        .with_columns(session=pl.coalesce("session", "session_right"))
+        .join_asof(sessions, on="moment", tolerance=MAX_TIMEOUT_MINUTES * 60 - 1, suffix="_earlier")
+        .with_columns(session=pl.coalesce("session", "session_right", pl.when(clicked).then("session_earlier")))
         .drop_nulls("session")
     )
 

@@ -12,6 +12,7 @@ from weblogmine.engine.sessions.accounting import Samples, Tally, account
 from weblogmine.engine.sessions.assemble import assemble, attach_misses
 from weblogmine.engine.sessions.days import day_bounds
 from weblogmine.engine.sessions.heuristics import session_numbers, with_spells
+from weblogmine.engine.sessions.polls import looks_polled
 from weblogmine.engine.sessions.prefetches import is_firefox, looks_prefetched
 from weblogmine.engine.sessions.robots import FATE, Evidence, judge
 from weblogmine.engine.sessions.schema import SESSION_SCHEMA
@@ -52,8 +53,10 @@ def cut_days(
         pages = pages.with_columns(pl.col("referrer_logged") & settings.referrers_logged)
         views, duplicates = distinct_views(timeline.place(pages.filter(_KIND == Kind.VIEW)))
         misses = timeline.place(pages.filter(_KIND == Kind.MISS))
-        views = _judged(views, _evidence(timeline, requests, earlier_assets, misses), settings)
-        settled += [_with_fate(duplicates, Reason.DUPLICATE), views]
+        evidence = _evidence(timeline, requests, earlier_assets, misses)
+        views, polls = _without_polls(with_spells(views, settings), evidence, settings)
+        views = _judged(views, evidence, settings)
+        settled += [_with_fate(duplicates, Reason.DUPLICATE), _with_fate(polls, Reason.API), views]
         people, excluded = _sessions(views, misses, settings)
     tallies, samples = account(settled, days, settings.time_zone)
     people, excluded = people.drop("fate"), excluded.with_columns(reason=pl.col("fate").cast(pl.String)).drop("fate")
@@ -74,8 +77,17 @@ def _evidence(timeline: Timeline, requests: pl.DataFrame, earlier: pl.DataFrame,
     )
 
 
+def _without_polls(
+    views: pl.DataFrame, evidence: Evidence, settings: SessionSettings
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Polls fill the pauses between a person's visits, so the spells are numbered again without them."""
+    polled = looks_polled(views, evidence.assets)
+    if not polled.any():
+        return views, views.clear()
+    return with_spells(views.filter(~polled), settings), views.filter(polled)
+
+
 def _judged(views: pl.DataFrame, evidence: Evidence, settings: SessionSettings) -> pl.DataFrame:
-    views = with_spells(views, settings)
     views = views.with_columns(further_range=_further_ranges(views))
     fate = pl.lit(judge(views, evidence, settings).gather(views["spell"]))
     prefetched = pl.lit(False)

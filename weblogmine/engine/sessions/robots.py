@@ -24,6 +24,10 @@ MAX_VIEWS = 1000
 # So many views without one asset are too many for a cache to explain.
 MAX_VIEWS_FROM_CACHE = 50
 MAX_VIEWS_FROM_CACHE_WITHOUT_REFERRERS = 10
+# Scripts that make up referrers do not stop to read.
+READING_SECONDS = 10
+MAX_VIEWS_REVALIDATED = 20
+MAX_ARRIVALS = 5
 MIN_PROBES = 3
 MIN_NOT_FOUND = 10
 
@@ -45,9 +49,8 @@ def judge(views: pl.DataFrame, evidence: Evidence, settings: SessionSettings) ->
     """The FATE of each spell. `views` are in order, with their `spell`, and `nonstop` and `further_range` marks."""
     verdict, count = pl.col("verdict"), pl.col("views")
     loaded, browser = pl.col("loaded"), pl.col("browser")
-    # Scripts send one outside referrer with every request.
-    linked = ~pl.col("forged") & (pl.col("clicked") | (pl.col("referred") & (pl.col("arrivals") <= 1)))
     unproven = ~loaded & ~pl.col("clicked")
+    aimless = ~browser & pl.col("referrer_logged") & (pl.col("inner_referrers") == 0)
     rules = [
         *((verdict == known, reason) for known, reason in VERDICT_REASONS.items()),
         (verdict == Verdict.PERSON, PAGE_VIEWS),
@@ -59,23 +62,31 @@ def judge(views: pl.DataFrame, evidence: Evidence, settings: SessionSettings) ->
         (~browser & pl.col("unproven_too_fast"), Reason.ROBOT_RATE),
         (~browser & ~pl.col("clicked") & pl.col("referrer_logged") & pl.col("bare_too_fast"), Reason.ROBOT_RATE),
         ((verdict == Verdict.ODD_AGENT) & unproven & settings.agents_logged, Reason.ROBOT_NO_BROWSER),
-        (~browser & _needs_assets(linked) & settings.assets_logged, Reason.ROBOT_NO_ASSETS),
+        (~browser & _needs_assets() & settings.assets_logged, Reason.ROBOT_NO_ASSETS),
+        (pl.col("spam"), Reason.ROBOT_SPAM),
+        (aimless & (count > MAX_VIEWS_FROM_CACHE), Reason.ROBOT_NO_ASSETS),
     ]
     fate = pl.coalesce(*(pl.when(test).then(pl.lit(str(fate), FATE)) for test, fate in rules), pl.lit(PAGE_VIEWS, FATE))
-    return _facts(views, evidence).select(fate=fate).to_series()
+    return _facts(views, evidence, settings.spam_sources).select(fate=fate).to_series()
 
 
-def _needs_assets(linked: pl.Expr) -> pl.Expr:
+def _needs_assets() -> pl.Expr:
     """Whether a spell without assets is unlike a returning visitor's, who has them cached."""
-    count = pl.col("views")
+    count, arrivals = pl.col("views"), pl.col("arrivals")
+    # Scripts send one outside referrer with every request; people go back to a search and choose again.
+    searching = (arrivals <= MAX_ARRIVALS) & (pl.col("searches") == arrivals)
+    linked = ~pl.col("forged") & (pl.col("clicked") | (pl.col("referred") & ((arrivals <= 1) | searching)))
+    revalidated = pl.col("revalidated") & (count <= MAX_VIEWS_REVALIDATED)
+    credible = (linked | revalidated | pl.col("cookie") | pl.col("document")) & (count <= MAX_VIEWS_FROM_CACHE)
+    reading = pl.col("clicked") & (pl.col("read_then_clicked") * 2 >= count) & ~pl.col("refers_to_itself")
     return (
         pl.when(pl.col("referrer_logged"))
-        .then(~(linked | pl.col("revalidated") | pl.col("cookie")) | (count > MAX_VIEWS_FROM_CACHE))
+        .then(~(credible | reading))
         .otherwise(count > MAX_VIEWS_FROM_CACHE_WITHOUT_REFERRERS)
     )
 
 
-def _facts(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+def _facts(views: pl.DataFrame, evidence: Evidence, spam_sources: tuple[str, ...]) -> pl.DataFrame:
     spells = views["spell"].to_numpy()
     starts = np.flatnonzero(np.diff(spells, prepend=-1))
     moments, counted = views["moment"].to_numpy(), ~views["further_range"].to_numpy()
@@ -83,6 +94,9 @@ def _facts(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
 
     def ever(marks: pl.Series) -> NDArray[np.bool_]:
         return np.logical_or.reduceat(marks.to_numpy(), starts)
+
+    def total(marks: pl.Series) -> NDArray[np.int64]:
+        return np.add.reduceat(marks.to_numpy() & counted, starts, dtype=np.int64)
 
     def near(others: NDArray[np.int64], before: int, after: int) -> NDArray[np.int64]:
         return count_between(others, first - before, last + after)
@@ -100,9 +114,16 @@ def _facts(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
             "referrer_logged": ever(views["referrer_logged"]),
             "cookie": ever(views["device"].is_not_null()),
             "revalidated": ever(views["status"] == 304),
+            "spam": ever(views["source"].is_in(spam_sources).fill_null(False)) & ~ever(~arrivals["front_page"]),
             "forged": arrivals["forged"].gather(starts),
             "referred": arrivals["credible"].gather(starts),
-            "arrivals": np.add.reduceat(arrivals["outside"].to_numpy() & counted, starts, dtype=np.int64),
+            "arrivals": total(arrivals["outside"]),
+            "inner_referrers": total(arrivals["inner"]),
+            "read_then_clicked": total(arrivals["inner"] & arrivals["moved"] & ~arrivals["hurried"]),
+            "searches": total(arrivals["searched"] & ~arrivals["front_page"] & ~arrivals["hurried"]),
+            "refers_to_itself": (views["referrer"] == views["page_key"]).gather(starts),
+            # A PDF has no assets, and browsers show it in ranges.
+            "document": ever((views["status"] == 206) & ~arrivals["front_page"]),
             "clicked": np.bincount(_clicks(views.filter(~loaded[spells])), minlength=len(starts)) > 0,
             "loaded": loaded,
             # A spell may begin up to the margin before the day that is being cut.
@@ -122,9 +143,16 @@ def _arrivals(views: pl.DataFrame) -> pl.DataFrame:
     """Whether each view's referrer is of a kind that scripts make up, or else `credible`."""
     source, referrer, front_page = pl.col("source"), pl.col("referrer"), front_page_key()
     # Referrer spam asks for the front page in another site's name; comment spam claims to have come from it.
-    spam = source.is_not_null() & (pl.col("page_key") == front_page) & ~source.str.contains(WELL_KNOWN_SOURCES)
+    searched = source.str.contains(WELL_KNOWN_SOURCES).fill_null(False)
+    spam = source.is_not_null() & (pl.col("page_key") == front_page) & ~searched
+    goes_on = pl.col("spell").eq_missing(pl.col("spell").shift())
     return views.select(
         outside=source.is_not_null(),
+        searched=searched,
+        inner=source.is_null() & (referrer != NO_REFERRER) & (referrer != pl.col("page_key")),
+        front_page=pl.col("page_key") == front_page,
+        moved=goes_on & (pl.col("page_key") != pl.col("page_key").shift()),
+        hurried=goes_on & (pl.col("time").diff() < READING_SECONDS),
         forged=(referrer == front_page) | (referrer == pl.col("page_key")),
         credible=(referrer != NO_REFERRER) & ~spam,
     )

@@ -27,3 +27,4 @@ class SessionSettings:
     agents_logged: bool = False
     referrers_logged: bool = True
     unmarked_prefetches: bool = False
+    spam_sources: tuple[str, ...] = ()

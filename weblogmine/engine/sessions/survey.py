@@ -23,6 +23,9 @@ SAMPLE_VIEWS = 3000
 MIN_SHARE_LOADING_ASSETS = 0.5
 # Of the visitors who name a referring host, the share who must have been seen on the page they name.
 MIN_SHARE_PROVING_HOST = 0.3
+# A host sends spam if this is the most that the chance can be of so many visitors all leaving from the front page.
+MAX_CHANCE_OF_NO_READER = 0.001
+MIN_SPAM_VISITORS = 15
 
 _WINDOW_SLACK = 300
 _PREFETCH_TALLIES = ("firefox", "hasty_firefox", "not_firefox", "hasty_not_firefox")
@@ -38,6 +41,7 @@ class Guesses:
     agents_logged: bool = False
     referrers_logged: bool = False
     unmarked_prefetches: bool = False
+    spam_sources: tuple[str, ...] = ()
     # Of every logged host, since the admin may have chosen other `hosts` than these.
     host_views: dict[str, int] = field(default_factory=dict)
 
@@ -76,6 +80,7 @@ def guess(surveys: Iterable[dict[str, Any]]) -> Guesses:
         agents_logged=total("browsers") * 5 > total("visitors"),
         referrers_logged=totals["naming"].total() * 50 > total("visitors"),
         unmarked_prefetches=_firefox_prefetches(*map(total, _PREFETCH_TALLIES)),
+        spam_sources=_spam_sources(totals, hosts),
         host_views={host: views for host, views in _ranked(totals["views"])[:MAX_HOSTS] if host},
     )
 
@@ -110,8 +115,32 @@ def _behaviour(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
         "loading_clickers": clickers.join(assets, on="who", how="semi"),
         "naming": _by_referrer(arrivals, embedding),
         "proving": _by_referrer(clicks, embedding),
+        **_front_page_tallies(people.join(assets, on="who", how="semi")),
         **dict(zip(_PREFETCH_TALLIES, _readers_by_browser(people), strict=True)),
     }
+
+
+def _front_page_tallies(views: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Guests by the host that referred them, "" for none: those who saw the front page, and those who saw any other."""
+    on_front = pl.col("page_key") == front_page_key()
+    sent = distinct_rows(views.sort(on_front, descending=True), "guest", "referrer_host")
+    sent = sent.select("day", "guest", "page_key", host=pl.col("referrer_host").fill_null(""))
+    reads = pl.col("guest").is_in(views.filter(~on_front)["guest"].implode())
+    return {"landing": sent.filter(on_front), "leaving": sent.filter(~reads), "reading": sent.filter(reads)}
+
+
+def _spam_sources(totals: dict[str, Counter[str]], hosts: tuple[str, ...]) -> tuple[str, ...]:
+    """Referrer spam that runs a real browser: not one of a host's many visitors goes past the front page."""
+    leaving = totals["leaving"]
+    suspects = {
+        host
+        for host, count in leaving.items()
+        if count >= MIN_SPAM_VISITORS and not totals["reading"][host] and host and host not in hosts
+        if not re.search(WELL_KNOWN_SOURCES, host)
+    }
+    others = totals["landing"].keys() - suspects - {*hosts}
+    share = (sum(leaving[host] for host in others) + 1) / (sum(totals["landing"][host] for host in others) + 1)
+    return tuple(sorted(host for host in suspects if min(share, 1) ** leaving[host] < MAX_CHANCE_OF_NO_READER))
 
 
 def _readers_by_browser(views: pl.DataFrame) -> list[pl.DataFrame]:
