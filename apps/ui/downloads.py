@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -14,6 +15,7 @@ Rows = Iterable[Mapping[str, Any]]
 
 # What a spreadsheet would run: at the start of a cell, or of what it may take for one if it splits on ; or tabs.
 _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 class _Echo:
@@ -50,11 +52,15 @@ FORMATS = {
 def download(rows: Rows, *, name: str, format: str = "csv") -> StreamingHttpResponse:
     write, content_type = FORMATS[format]
     disposition = content_disposition_header(as_attachment=True, filename=f"{name}.{format}")
-    return StreamingHttpResponse(write(rows), content_type=content_type, headers={"Content-Disposition": disposition})
+    return StreamingHttpResponse(
+        in_blocks(write(rows)), content_type=content_type, headers={"Content-Disposition": disposition}
+    )
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+def in_blocks(lines: Iterator[str]) -> Iterator[str]:
+    """A write for each line would cost more than making it."""
+    while block := "".join(islice(lines, 1000)):
+        yield block
 
 
 def _finite(value: Any) -> Any:
@@ -65,6 +71,6 @@ def _finite(value: Any) -> Any:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, bool | list | tuple | dict):
+    if isinstance(value, (bool, list, tuple, dict)):
         value = _json(value)
     return _FORMULA_START.sub(r"\1'", value) if isinstance(value, str) else value

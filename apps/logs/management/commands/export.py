@@ -6,7 +6,7 @@ from django.utils.module_loading import import_string
 from apps.sites.command import ProductCommand
 from apps.sites.plugins import declared
 from apps.sites.services import get_site
-from apps.ui.downloads import FORMATS
+from apps.ui.downloads import FORMATS, in_blocks
 
 
 class Command(ProductCommand):
@@ -20,6 +20,6 @@ class Command(ProductCommand):
     def handle(self, *, site: str, table: str, format: str, **options: Any) -> None:
         rows = import_string(declared("exports")[table])(get_site(site))
         write, _ = FORMATS[format]
-        for line in write(rows):
-            self.stdout.write(line, ending="")
+        for block in in_blocks(write(rows)):
+            self.stdout.write(block, ending="")
         self.stdout.flush()
