@@ -182,6 +182,7 @@ def test_a_line_past_the_limit_is_skipped(chunk, monkeypatch):
         ({"MAX_FILE_BYTES": 100}, LOG, "over the limit"),
         ({"MAX_UNPACKED_BYTES": 100}, gzip.compress(LOG), "unpacks to over"),
         ({"UNPACK_ALLOWANCE_BYTES": 0}, bz2.compress(b"\0" * 10**6), "1,000 times"),
+        ({"LINE_ALLOWANCE": 0}, bz2.compress(LOG + b"\n" * 10**5), "20 lines for each"),
         ({"MAX_ARCHIVE_MEMBERS": 1}, zipped(a=A, b=B), "1 members"),
         ({"MAX_ARCHIVE_MEMBERS": 1}, tarred(a=A, b=B), "1 members"),
         ({"MAX_NESTING": 1}, gzip.compress(gzip.compress(LOG)), "levels deep"),

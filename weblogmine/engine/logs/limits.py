@@ -5,6 +5,9 @@ MAX_UNPACKED_BYTES = 200 * 2**30
 # Logs shrink 10 to 100 times. The ratio applies only once the allowance is used up.
 MAX_UNPACK_RATIO = 1_000
 UNPACK_ALLOWANCE_BYTES = 2**30
+# Lines cost far more to read than padding does, so they are held to the packed bytes read so far.
+MAX_LINES_PER_PACKED_BYTE = 20
+LINE_ALLOWANCE = 2_000_000
 MAX_ARCHIVE_MEMBERS = 20_000
 MAX_NESTING = 5
 # A longer line is skipped. Servers cap a request's line and headers far below this.

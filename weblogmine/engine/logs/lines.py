@@ -81,6 +81,7 @@ def _physical_lines(source: Source) -> Iterator[Chunk]:
         end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
         if end:
             lines = _lines_after_break(_tidy(b"".join([b"\n", rest, memoryview(data)[:end]])))
+            source.count_lines(len(lines))
             yield from (Chunk(lines.slice(start, CHUNK_LINES)) for start in range(0, len(lines), CHUNK_LINES))
         rest = _NULS.sub(b"\0", data[end:] if end else rest + data)[: limits.MAX_LINE_BYTES + 2]
         endless = endless + len(data) if len(rest) > limits.MAX_LINE_BYTES and not end else 0

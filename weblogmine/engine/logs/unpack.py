@@ -69,23 +69,32 @@ def is_compressed(head: bytes) -> bool:
 
 def unpack(stream: BinaryIO) -> Iterator[Member]:
     """The plain files in an upload. Read each one before asking for the next."""
-    budget = _Budget(stream.seek(0, io.SEEK_END))
-    stream.seek(0)
+    budget = _Budget(stream)
     yield from _members("", Source(stream, budget), budget, depth=0)
 
 
 class _Budget:
-    def __init__(self, packed_bytes: int) -> None:
+    def __init__(self, upload: BinaryIO) -> None:
+        packed_bytes = upload.seek(0, io.SEEK_END)
+        upload.seek(0)
         if packed_bytes > limits.MAX_FILE_BYTES:
             raise UnpackError(f"The file is over the limit of {limits.size_text(limits.MAX_FILE_BYTES)}. Split it.")
         self.packed_bytes = packed_bytes
-        self.members = 0
+        self._upload = upload
+        self.members = self._lines = self._reached = 0
         self.unpacked_bytes = [0] * (limits.MAX_NESTING + 2)
 
     def count_member(self) -> None:
         self.members += 1
         if self.members > limits.MAX_ARCHIVE_MEMBERS:
             raise UnpackError(f"The archive is over the limit of {limits.MAX_ARCHIVE_MEMBERS:,} members. Split it.")
+
+    def count_lines(self, count: int) -> None:
+        self._lines += count
+        self._reached = max(self._reached, self._upload.tell())
+        most = limits.MAX_LINES_PER_PACKED_BYTE
+        if self._lines > limits.LINE_ALLOWANCE + most * self._reached:
+            raise UnpackError(f"The file unpacks to over the limit of {most} lines for each of its bytes.")
 
     def count_bytes(self, size: int, depth: int) -> None:
         self.unpacked_bytes[depth] += size
@@ -110,6 +119,9 @@ class Source(io.BufferedIOBase):
         size = sys.maxsize if size is None or size < 0 else size
         data, self._unread = self._unread[:size], self._unread[size:]
         return data + self._read(size - len(data)) if size > len(data) else data
+
+    def count_lines(self, count: int) -> None:
+        self._budget.count_lines(count)
 
     def drain(self) -> None:
         while self.read(2**20):
