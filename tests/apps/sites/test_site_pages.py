@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from apps.jobs.inline import work
 from apps.logs.models import Session
-from apps.sites.forms import SECTIONS
+from apps.sites.forms import SECTIONS, PeopleForm
 from apps.sites.models import Site
 from tests.logs import NOON, line, log_of
 
@@ -148,3 +148,11 @@ def test_deleting_a_site_takes_its_name(owner_client, site):
     assert Site.objects.exists()
     owner_client.post(address, {"name": site.name})
     assert not Site.objects.exists()
+
+
+def test_a_guessed_spam_host_is_shown_and_can_be_overruled():
+    site = Site(
+        guesses={"spam_sources": ["seo.example.org", "friend.example.org"]}, always_people=["friend.example.org"]
+    )
+    assert site.session_settings().spam_sources == ("seo.example.org",)
+    assert "referrer spam: seo.example.org." in PeopleForm(instance=site).fields["always_people"].help_text

@@ -123,6 +123,12 @@ def test_a_broken_link_clicked_in_an_old_tab_stays_with_its_session():
     assert cut(visit(["/a"]) + late).people["miss_pages"].to_list() == [["/gone"]]
 
 
+def test_quoted_extras_after_a_common_line_are_no_agents():
+    extras = {"/a": "0.004", "/b": "MISS", "/c": "9f86d081884c7d65"}
+    lines = [line(page, at(9 * n), referrer="512", agent=extra) for n, (page, extra) in enumerate(extras.items())]
+    assert cut(lines).sessions == [["/a", "/b", "/c"]]
+
+
 def test_a_log_of_pages_alone_keeps_its_people():
     icons = [line("/favicon.ico", client=f"192.0.2.{n}") for n in range(2, 8)]
     outcome = cut(without_assets(PEOPLE) + icons + visit(["/x", "/y"], client="192.0.2.9") + pages(1, 1))

@@ -23,15 +23,17 @@ _HARMLESS = (
 _ROBOT_WORDS = (
     r"(?i-u)bot\b|bot[/_-]|robot|crawl|spider|scrap(?:er|ing)|fetcher|monitor|uptime|scanner|checker|validator|headless"
     r"|https?://|\bwww\.|\w@[\w-]+\.[a-z]|^(?:java|php|ruby|perl|python|node|dart|go-http|wordpress|kube-probe)\b"
-    r"|^mozilla/\d\.\d \(compatible;? ?\)$|powershell/|cypress/|jsdom/|prerender"
+    r"|^mozilla/\d\.\d \(compatible;? ?\)$|powershell/|cypress/|jsdom/|prerender|page speed"
 )
 _BROWSER = r"^(?:Mozilla/\d\.\d+ ?[(\[]|Opera/|Lynx/|E?Links|w3m/|Dillo/|NetSurf/|UCWEB|Nokia|BlackBerry|SAMSUNG)"
+# A common line with two quoted fields at its end looks like a combined one. Such values must not split a visitor.
+_NO_AGENT = r"^(?:[0-9a-f.:, -]+|HIT|MISS|BYPASS|EXPIRED|STALE|UPDATING|REVALIDATED)$"
 _IPV4_IN_IPV6 = bytes(10) + b"\xff\xff"
 
 
 def describe_agents(agents: pl.Series, settings: CleaningSettings) -> pl.DataFrame:
     """For each distinct agent: its `key`, `verdict` and the `agent` text to store."""
-    agent = pl.col("agent")
+    agents, agent = agents.str.replace(_NO_AGENT, ""), pl.col("agent")
     pieces, pattern = _robot_list()
     telling = agent.str.replace_all(_HARMLESS, "")
     robot = telling.str.contains_any(pieces) | telling.str.contains(pattern) | telling.str.contains(_ROBOT_WORDS)
