@@ -37,5 +37,20 @@ def test_segments_have_their_true_sizes_despite_a_shared_home_page_and_noise(siz
         assert rule["count"] == pytest.approx(both, rel=0.05)
 
 
+def test_the_home_page_neither_defines_a_segment_nor_makes_its_rules():
+    shelves = {"/tea": 45, "/jam": 35}
+    sessions = [
+        ["/"] * (turn < at_home) + [shelf, f"{shelf}/a", f"{shelf}/b"] + [f"{shelf}/c"] * (turn < 20)
+        for shelf, at_home in shelves.items()
+        for turn in range(100)
+    ]
+    profiles = segment_profiles(from_visits(Visits.from_pages(sessions)))
+    assert len(profiles) == 2
+    for profile in profiles:
+        assert profile["rules"]
+        assert "/" not in [each["page"] for each in profile["pages"]]
+        assert "/" not in [rule[side] for rule in profile["rules"] for side in ("antecedent", "consequent")]
+
+
 def test_single_pages_make_no_segment():
     assert segment_profiles(from_visits(Visits.from_pages([["/a"], ["/b"], ["/a"]]))) == []

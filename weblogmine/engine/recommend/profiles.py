@@ -15,6 +15,7 @@ from weblogmine.engine.recommend.segments import Segmentation
 DEFINING_PAGES = 8
 RULES = 5
 MIN_PAGE_SHARE = 0.05
+MIN_PAGE_LIFT = 1.25
 
 
 def segment_profiles(data: Dataset) -> list[dict[str, Any]]:
@@ -41,7 +42,7 @@ def segment_profiles(data: Dataset) -> list[dict[str, Any]]:
 def _defining_pages(members: Histories, data: Dataset) -> list[dict[str, Any]]:
     """Ranked by their part in how the segment differs from the site: share × log lift."""
     shares, usual = members.page_counts / len(members), data.histories.page_counts / len(data.histories)
-    common = np.flatnonzero(shares >= MIN_PAGE_SHARE)
+    common = np.flatnonzero(shares >= np.maximum(MIN_PAGE_SHARE, np.minimum(MIN_PAGE_LIFT * usual, (1 + usual) / 2)))
     [best] = best_pages((shares[common] * np.log(shares[common] / usual[common]))[None], DEFINING_PAGES)
     return [
         {"page": data.names[page], "share": float(shares[page]), "site_share": float(usual[page])}
@@ -50,13 +51,15 @@ def _defining_pages(members: Histories, data: Dataset) -> list[dict[str, Any]]:
 
 
 def _rules(members: Histories, data: Dataset) -> list[dict[str, Any]]:
-    """Page → page. A rule that leads to what the whole segment views anyway comes last."""
+    """Page → page, but for the home page. A rule that leads to what the whole segment views anyway comes last."""
     options = Options(max_length=2, min_count=max(2, len(members) // 50), min_confidence=Fraction(1, 2))
     rules = mine_rules(members, options)
     here, everywhere = (each.page_counts[rules.consequents] / len(each) for each in (members, data.histories))
     usual = 0.9 * here + 0.1 * everywhere
     confidences = rules.confidences
+    home = data.names.index_of("/")
     excess = rules.counts * (confidences - usual)
+    excess *= (rules.consequents != home) & (rules.antecedents[rules.sides, 0] != home)
     chosen: dict[frozenset[int], dict[str, Any]] = {}
     for rule in np.argsort(-excess, kind="stable")[: min(2 * RULES, (excess > 0).sum())]:
         first, second = int(rules.antecedents[rules.sides[rule], 0]), int(rules.consequents[rule])
