@@ -43,6 +43,9 @@ PRIVATE = [
     "/apply-coupon",
     "/set-language/de",
     "/2fa",
+    "/<img/src=x>",
+    "/\\elsewhere.example",
+    "/ticket/4006381333931",
     "/log%20out",
     "/LogoutServlet",
     "/token/abcdefgh",
@@ -71,6 +74,9 @@ PUBLIC = [
     "/readme.txt",
     "/about-me",
     "/add-ons",
+    "4006381333931",
+    "B08N5WRWNW",
+    '12" pizza',
     "/de/geschwindigkeitsbegrenzung",
 ]
 

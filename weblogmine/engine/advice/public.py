@@ -38,8 +38,10 @@ _ALSO_PRIVATE = r"order[-_][a-z0-9_]+|(?:[a-z]+[-_]?)?passw(?:or)?d(?:[-_]?[a-z]
 _SECRET_PARAMETERS = (
     r"[?&;][a-z0-9_-]*(token|key|nonce|secret|sig|signature|session|sess(ion)?_?id|sid|auth|code|action|cmd|do)="
 )
-_TOKENS = r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|[0-9]{12}|@|%40"
-_LICENCE_KEY = r"([A-Z0-9]{4,}-){3}[A-Z0-9]{4}"
+_MAILBOX = "@|%40"
+_TOKENS = r"(?i:[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16})|[0-9]{12}|([A-Z0-9]{4,}-){3}[A-Z0-9]{4}"
+# Hardly any real page has these in its name. They must not reach a page that shows suggestions.
+_MARKUP = r'[<>"\\\x00-\x1f]'
 
 
 def public_pages(visits: Visits) -> NDArray[np.bool_]:
@@ -58,9 +60,11 @@ def is_private(names: pl.Series) -> NDArray[np.bool_]:
     telling = f"{_ACTIONS}|{_ACCOUNT_AREAS}"
     known = f"{telling}|{_COMPANIONS}"
     phrase = f"(?:(?:{_COMPANIONS}){_GAP})*(?:{telling})(?:{_GAP}(?:{known}))*"
-    pattern = "|".join([_ACTING_PHRASES, _whole_part(f"{phrase}|{_ALSO_PRIVATE}"), _SECRET_PARAMETERS, _TOKENS])
-    is_code = names.str.contains(_LICENCE_KEY) | _has_random_word(names)
-    return (names.str.to_lowercase().str.contains(pattern) | is_code).to_numpy()
+    pattern = "|".join([_ACTING_PHRASES, _whole_part(f"{phrase}|{_ALSO_PRIVATE}"), _SECRET_PARAMETERS, _MAILBOX])
+    # In a basket, a bar code or a stock number is simply the item's name.
+    is_address = names.str.contains("^(https?:)?/")
+    is_odd = is_address & (names.str.contains(f"{_TOKENS}|{_MARKUP}") | _has_random_word(names))
+    return (names.str.to_lowercase().str.contains(pattern) | is_odd).to_numpy()
 
 
 def _whole_part(words: str) -> str:
