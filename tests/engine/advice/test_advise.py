@@ -77,12 +77,45 @@ def test_backing_out_of_a_page_that_was_read_is_a_missing_link(log):
         pytest.param({"/a /x /": 30}, id="to the home page"),
         pytest.param({"/hat /cart /checkout /checkout/pay /thank-you": 30}, id="a checkout"),
         pytest.param({"/news /login /members": 30}, id="a sign-in"),
+        pytest.param({"/orders /account /logout": 30}, id="to sign out"),
+        pytest.param({"/shop /hat /cart/add": 30}, id="to fill the cart"),
         pytest.param({"/ /page/2 /page/3 /page/4": 30}, id="pagination"),
         pytest.param({"/flight-73 /flight-74 /flight-72": 30}, id="a series"),
     ],
 )
 def test_no_advice_where_a_link_would_not_help(routes):
     assert listed(routes | OTHERS) == []
+
+
+def history_site(to_the_moon):
+    """Two in five of those who open /apollo go on to its best-known page."""
+    routes = {"/history /apollo /moon": to_the_moon, "/history /apollo": 15, "/history /apollo /crew": 5}
+    return routes | {f"/history /{word}": 12 for word in ("gemini", "mercury", "skylab")} | {"/ /news": 700}
+
+
+@pytest.mark.parametrize("log", LOGS)
+def test_a_well_trodden_route_fills_a_short_list(log):
+    assert listed(history_site(14), **log) == [("add_link", "/history", "/moon", 14)]
+    assert listed(history_site(6), **log) == []
+
+
+def test_a_well_trodden_route_stays_off_a_full_list():
+    plain = {f"/from-{word} /via-{word} /goal-{word}": 30 for word in "abcde"}
+    assert [target for _, _, target, _ in listed(history_site(14) | plain)] == [f"/goal-{word}" for word in "abcde"]
+
+
+def test_walking_on_through_a_corridor_is_not_beyond_chance():
+    # The only others who pass /b come from /c, so they could not have gone on to it.
+    items = advise(visits_of({"/a /b /c": 100, "/c /b /a": 100, "/a /x": 200, "/c /y": 200, "/ /news": 3000})).items
+    assert [item.facts["lift"] for item in items] == [None, None]
+
+
+@pytest.mark.parametrize("referrers", [True, False])
+def test_climbing_out_by_way_of_a_listing_wants_no_link(referrers):
+    ways = [f"/p/{shelf} /p/{shelf}/{page}" for shelf in "abcdef" for page in "uv"]
+    routes = {f"{way[5:]} {way[:4]} /p {then}": 3 for way in ways for then in ways if way[:4] != then[:4]}
+    routes |= {f"/ /p {way}": 30 for way in ways}
+    assert "/p" not in [target for _, _, target, _ in listed(routes, referrers=referrers)]
 
 
 def test_one_person_is_no_pattern():
@@ -139,6 +172,12 @@ def test_redirects_are_reported_unless_they_do_a_job(referrers):
 def test_a_much_wanted_deep_page_is_buried():
     (item,) = advise(visits_of({"/ /more /legal /forms /refund": 25} | OTHERS)).items
     assert (item.kind, item.target, item.facts["depth"], item.clicks_saved) == ("buried", "/refund", 4, 75)
+
+
+def test_the_only_deep_page_of_a_flat_site_is_buried():
+    words = [first + second for first in "abcdef" for second in "abcdef"]
+    routes = {f"/ /{word[0]} /{word}": 20 for word in words}
+    assert listed(routes | {"/ /more /legal /forms /refund": 40}) == [("buried", "/", "/refund", 40)]
 
 
 @pytest.mark.parametrize("tied", [False, True])

@@ -23,6 +23,8 @@ MAX_SESSIONS = 200_000
 # Each step is paired with those that follow within the window, so long sessions cost more.
 MAX_STEP_PAIRS = 5_000_000
 ITEMS_PER_KIND = 50
+# Lesser routes fill the list up to this many items on structure.
+_SHORT_LIST = 5
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,13 @@ def advise(visits: Visits) -> Findings:
     mended = {(item.source, item.facts["intended"]) for item in broken}
     structural = [item for item in _structural_items(structure) if (item.source, item.target) not in mended]
     items = [*structural, *broken, *redirected_links(journeys)]
-    return Findings(_ranked(items), structure, int(np.count_nonzero(journeys.landed & journeys.goes_on)))
+    return Findings(_ranked(items), structure, journeys.moving_sessions)
 
 
 def _structural_items(structure: Structure) -> list[Item]:
     """One item for each pattern, of the kind that tells it best."""
     journeys = structure.journeys
-    picks = pick_detours(Detours.of(structure))
+    picks, lesser = pick_detours(Detours.of(structure))
     served = np.zeros(len(journeys), bool)
     for pick in picks:
         served[pick.spans.lasts] |= pick.specific
@@ -63,12 +65,18 @@ def _structural_items(structure: Structure) -> list[Item]:
     deep = [item for item in buried if item.facts["depth"] > MIN_DEPTH and item.source == "/"]
     picks = [pick for pick in picks if not _within_hub(pick, groups) and not _corridor_to(pick, deep)]
     shortened = {journeys.names[pick.target] for pick in picks if not pick.specific}
+    buried = [item for item in buried if item in deep or item.target not in shortened]
     wrong_guess = [is_misplaced(structure, pick) for pick in picks]
+    covered = {item.target for item in buried}
+    lesser = (pick for pick in lesser if journeys.names[pick.target] not in covered)
+    lesser = (pick for pick in lesser if not _within_hub(pick, groups) and not _corridor_to(pick, deep))
+    links = [pick for pick, wrong in zip(picks, wrong_guess, strict=True) if not wrong]
+    links += islice(lesser, max(0, _SHORT_LIST - len(picks) - len(groups) - len(buried)))
     return [
         *groups,
-        *(item for item in buried if item in deep or item.target not in shortened),
+        *buried,
         *(detour_item("misplaced", journeys, pick) for pick, wrong in zip(picks, wrong_guess, strict=True) if wrong),
-        *add_links(journeys, (pick for pick, wrong in zip(picks, wrong_guess, strict=True) if not wrong)),
+        *add_links(journeys, links),
     ]
 
 

@@ -11,7 +11,9 @@ Flags = NDArray[np.bool_]
 
 
 def pair_keys(first: Ints, second: Ints) -> Ints:
-    return (first.astype(np.int64) << 32) | second
+    keys = np.left_shift(first, 32, dtype=np.int64)
+    keys |= second
+    return keys
 
 
 def split_keys(keys: Ints) -> tuple[Ints, Ints]:
@@ -22,10 +24,24 @@ def count_in(sorted_keys: Ints, keys: Ints) -> Ints:
     return np.searchsorted(sorted_keys, keys, "right") - np.searchsorted(sorted_keys, keys)
 
 
+class Tally:
+    """How often each key occurs. Look-ups search the distinct keys once."""
+
+    def __init__(self, keys: Ints) -> None:
+        distinct, counts = np.unique(keys, return_counts=True)
+        self._keys, self._counts = np.append(distinct, np.iinfo(np.int64).max), np.append(counts, 0)
+
+    def __getitem__(self, keys: Ints) -> Ints:
+        places = np.searchsorted(self._keys, keys)
+        return np.where(self._keys[places] == keys, self._counts[places], 0)
+
+
 def spread(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """Every index of every range, and before that, the range that each came from."""
     owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners]
+    indexes = np.arange(len(owners))
+    indexes += (starts - (np.cumsum(lengths) - lengths))[owners]
+    return owners, indexes
 
 
 def commonest(values: Ints) -> tuple[int, int]:

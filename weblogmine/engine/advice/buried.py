@@ -8,7 +8,6 @@ from weblogmine.engine.advice.arrays import Flags, Ints
 from weblogmine.engine.advice.detours import Spans
 from weblogmine.engine.advice.item import Item, Stop
 from weblogmine.engine.advice.journeys import Journeys
-from weblogmine.engine.advice.picking import MIN_VISITORS
 from weblogmine.engine.advice.sequences import is_meant_to_be_walked
 from weblogmine.engine.advice.structure import Structure
 
@@ -19,7 +18,7 @@ _MAX_CLICKS = 20
 # Of the sessions that go on from the home page.
 _MIN_SHARE = 0.02
 _ALWAYS_SHARE = 0.15
-# Times the demand for the usual deep page.
+# Times the long walks to the usual page, deep or not: a site's only deep page must not be its own yardstick.
 _STANDS_OUT = 5
 _WEIGHT = 0.3
 
@@ -28,7 +27,7 @@ def buried_pages(structure: Structure, served: Flags) -> Iterator[Item]:
     """`served` marks the steps that other advice already leads to."""
     journeys = structure.journeys
     spans = from_home(journeys, structure.home)
-    walkers = len(np.unique(spans.firsts))
+    walkers = int(np.count_nonzero(np.diff(spans.firsts, prepend=-1)))
     spans = spans[(spans.clicks >= MIN_DEPTH) & ~served[spans.lasts]]
     demand = np.bincount(journeys.pages[spans.lasts], minlength=structure.size)
     items = []
@@ -36,7 +35,7 @@ def buried_pages(structure: Structure, served: Flags) -> Iterator[Item]:
         own = spans[journeys.pages[spans.lasts] == page]
         route = [journeys.names[step] for step in structure.route_to(page)]
         in_reach = route[0] == journeys.names[structure.home] and not is_meant_to_be_walked(route, structure)
-        if in_reach and journeys.visitors(journeys.sessions[own.lasts]) >= MIN_VISITORS:
+        if in_reach and journeys.has_enough_visitors(own.lasts):
             items.append(_item(journeys, route, own, walkers))
     yield from items[:_MAX_ITEMS]
 
@@ -51,10 +50,12 @@ def from_home(journeys: Journeys, home: int) -> Spans:
 
 
 def _wanted_deep_pages(structure: Structure, demand: Ints, walkers: int) -> list[int]:
-    deep = (structure.depths >= MIN_DEPTH) & (structure.leads_down < 0.5) & (demand > 0) & ~structure.in_menu
+    shallow = structure.depths < MIN_DEPTH
+    ends = (structure.leads_down < 0.5) & (shallow | (demand > 0)) & ~structure.in_menu
+    deep = ends & ~shallow
     if not deep.any():
         return []
-    usual = float(np.median(demand[deep]))
+    usual = float(np.median(demand[ends]))
     enough = max(_MIN_SESSIONS, _MIN_SHARE * walkers, min(_STANDS_OUT * usual, _ALWAYS_SHARE * walkers))
     pages = np.flatnonzero(deep & (demand >= enough))
     return pages[np.argsort(-demand[pages] * (structure.depths[pages] - 1), kind="stable")][: 4 * _MAX_ITEMS].tolist()

@@ -9,7 +9,17 @@ from functools import cached_property
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, pair_keys, split_keys, spread, surprise
+from weblogmine.engine.advice.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    Tally,
+    count_in,
+    pair_keys,
+    split_keys,
+    spread,
+    surprise,
+)
 from weblogmine.engine.advice.detours import MIN_SESSIONS, WINDOW, Detours
 
 MIN_LIFT = 3.0
@@ -24,6 +34,7 @@ class _Exits:
     takers: Ints
     hits: Ints  # takers who reach the target
     turned: Ints  # hits that climb out of the source first
+    from_target: Ints  # others who came this way from the target and went on: they cannot reach it anew
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,10 @@ class Chance:
         return surprise(counts, tries, self.detours.popular_rate[pairs] * tries)
 
     @cached_property
+    def beyond_popularity(self) -> Floats:
+        return self.explains(np.arange(len(self.detours.sources)), self.detours.counts)
+
+    @cached_property
     def through_share(self) -> Floats:
         """Of those who take the pair's commonest way, the share who end up at the target, at the least."""
         exits = self._exits
@@ -93,7 +108,8 @@ class Chance:
         others = np.maximum(goers - exits.takers - passers, other_hits)
         # Few others prove little, so their rate is taken at its upper bound. But those who turned round were not
         # led to the target by the next page: for them, the page where they turned has a say.
-        cautious = np.minimum((other_hits + 1 + 2 * np.sqrt(other_hits + 1)) / (others + 3), 1)
+        able = np.maximum(others - exits.from_target, other_hits)
+        cautious = np.minimum((other_hits + 1 + 2 * np.sqrt(other_hits + 1)) / (able + 3), 1)
         at_turn = np.maximum(other_hits / (others + 1), self._rate_at_turn()[exits.pairs])
         rate = np.where(2 * exits.turned > exits.hits, at_turn, cautious)
         pooled = exits.takers * all_hits / np.maximum(goers, 1)
@@ -116,11 +132,16 @@ class Chance:
     def _passing(self, pairs: Ints, ways: Ints) -> tuple[Ints, Ints, Ints]:
         """How many go on from each way, how many of them reach the target, and how many of those are the pair's."""
         goers, everyone, own = self._tallies
-        all_hits = count_in(everyone, pair_keys(ways, self.detours.targets[pairs]))
-        return goers[ways], all_hits, count_in(own, pair_keys(pairs, ways))
+        all_hits = everyone[pair_keys(ways, self.detours.targets[pairs])]
+        return goers[ways], all_hits, own[pair_keys(pairs, ways)]
 
     def _by_pair(self, pairs: Ints, values: Ints | Floats) -> Floats:
         return np.bincount(pairs, values, len(self.detours.sources)).astype(float)
+
+    @cached_property
+    def _is_target(self) -> Flags:
+        """By page id."""
+        return np.bincount(self.detours.targets, minlength=self.detours.structure.size) > 0
 
     @cached_property
     def _depths(self) -> Ints:
@@ -143,18 +164,16 @@ class Chance:
         return split_keys(np.minimum.reduceat(pair_keys(self._depths[steps], steps), starts))[1]
 
     @cached_property
-    def _tallies(self) -> tuple[Ints, Ints, Ints]:
+    def _tallies(self) -> tuple[Ints, Tally, Tally]:
         detours, journeys, ways = self.detours, self.detours.journeys, self._ways
         arrivals = detours.spans.lasts
         starts = np.maximum(arrivals - WINDOW, np.flatnonzero(journeys.landed)[journeys.sessions[arrivals]])
         spans, approach = spread(starts, arrivals - starts)
-        wanted = np.zeros(detours.structure.size, bool)
-        wanted[detours.targets] = True
-        onward = detours.onward[wanted[journeys.pages][detours.onward.lasts]]
+        onward = detours.onward[np.flatnonzero(self._is_target[journeys.pages][detours.onward.lasts])]
         return (
             np.bincount(ways[journeys.goes_on], minlength=2 * detours.structure.size),
-            np.sort(pair_keys(ways[onward.firsts], journeys.pages[onward.lasts])),
-            np.sort(pair_keys(detours.owners[spans], ways[approach])),
+            Tally(pair_keys(ways[onward.firsts], journeys.pages[onward.lasts])),
+            Tally(pair_keys(detours.owners[spans], ways[approach])),
         )
 
     @cached_property
@@ -168,5 +187,9 @@ class Chance:
         start = self._depths[detours.spans.firsts]
         # The top sections are in every menu, so going to one is a turn even from another.
         turned = self._depths[self._tops] < start + (start == 1)
-        hits, turned_hits = count_in(np.sort(own), wanted), count_in(np.sort(own[turned]), wanted)
-        return _Exits(pairs, ways[rows], takers[rows], hits, turned_hits)
+        hits, turned_hits = Tally(own)[wanted], Tally(own[turned])[wanted]
+        passing = leaving[journeys.goes_on[leaving + 1]]
+        passing = passing[self._is_target[journeys.pages[passing]]]
+        passed = Tally(pair_keys(journeys.pages[passing], self._ways[passing + 1]))
+        from_target = passed[pair_keys(detours.targets[pairs], ways[rows])]
+        return _Exits(pairs, ways[rows], takers[rows], hits, turned_hits, from_target)

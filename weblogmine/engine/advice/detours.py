@@ -72,16 +72,17 @@ class Detours:
     targets: Ints
     spans: Spans  # grouped by pair
     owners: Ints  # the pair of each span
+    popular_rate: Floats  # how often each pair's target follows any page at all, leaving the pair's own sessions out
 
     @classmethod
     def of(cls, structure: Structure, min_sessions: int = MIN_SESSIONS) -> "Detours":
         journeys = structure.journeys
         onward = onward_spans(journeys)
-        indirect = onward[(onward.clicks > 1) & (journeys.next_seen[onward.firsts] > onward.lasts)]
+        indirect = onward[np.flatnonzero((onward.clicks > 1) & (journeys.next_seen[onward.firsts] > onward.lasts))]
         keys = pair_keys(journeys.pages[indirect.firsts], journeys.pages[indirect.lasts])
-        chosen = _candidates(structure, onward, keys, min_sessions)
+        chosen, popular_rate = _candidates(structure, onward, keys, min_sessions)
         rows, owners = _matches(keys, chosen)
-        return cls(structure, onward, *split_keys(chosen), indirect[rows], owners)
+        return cls(structure, onward, *split_keys(chosen), indirect[rows], owners, popular_rate)
 
     @property
     def journeys(self) -> Journeys:
@@ -100,9 +101,8 @@ class Detours:
         return _departures(self.journeys)[self.sources]
 
     @cached_property
-    def popular_rate(self) -> Floats:
-        """How often each pair's target follows any page at all, leaving the pair's own sessions out."""
-        return _popular_rate(self.journeys, self.onward, self.targets, self.counts)
+    def direct_clicks(self) -> Ints:
+        return self.structure.clicks_between(self.sources, self.targets)
 
     @cached_property
     def downhill(self) -> Flags:
@@ -128,8 +128,8 @@ def _popular_rate(journeys: Journeys, onward: Spans, targets: Ints, counts: Ints
     return np.minimum((follows * (1 - counts / arrivals) + 1) / (np.count_nonzero(journeys.goes_on) + 2), 1)
 
 
-def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: int) -> Ints:
-    """The sorted keys of pairs that are common enough and have no link."""
+def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: int) -> tuple[Ints, Floats]:
+    """The sorted keys of pairs that are common enough and have no link, and their popular rates."""
     keys, counts = np.unique(keys, return_counts=True)
     keys, counts = keys[counts >= min_sessions], counts[counts >= min_sessions]
     sources, targets = split_keys(keys)
@@ -143,7 +143,8 @@ def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: i
     chosen = usable[strongest]
     # Judging a pair costs a row for each of its spans and each link from its source.
     rows = np.cumsum(counts[chosen] + count_in(structure.sources, sources[chosen]))
-    return np.sort(keys[chosen[rows <= _MAX_ROWS]])
+    chosen = np.sort(chosen[rows <= _MAX_ROWS])
+    return keys[chosen], popular[chosen]
 
 
 def _matches(keys: Ints, chosen: Ints) -> tuple[Ints, Ints]:

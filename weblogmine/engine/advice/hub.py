@@ -8,7 +8,6 @@ from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, sprea
 from weblogmine.engine.advice.detours import WINDOW, Spans
 from weblogmine.engine.advice.item import NEW_PAGE, Item, Stop
 from weblogmine.engine.advice.journeys import Journeys
-from weblogmine.engine.advice.picking import MIN_VISITORS
 from weblogmine.engine.advice.public import is_private
 from weblogmine.engine.advice.structure import Structure
 
@@ -36,7 +35,7 @@ def hubs(structure: Structure) -> Iterator[Item]:
         if len(group) >= MIN_PAGES and not _tied_together(structure, group):
             similarity[members, :] = similarity[:, members] = 0
             spans = between_members(journeys, group)
-            if journeys.visitors(journeys.sessions[spans.firsts]) >= MIN_VISITORS:
+            if journeys.has_enough_visitors(spans.firsts):
                 yield _item(structure, group, spans)
 
 

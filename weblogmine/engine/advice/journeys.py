@@ -14,6 +14,7 @@ from weblogmine.engine.advice.item import Sample, Stop
 from weblogmine.engine.sessions.schema import NO_REFERRER
 from weblogmine.engine.sessions.visits import Visits
 
+MIN_VISITORS = 3
 SAMPLES = 5
 _SAMPLE_MARGIN = 3
 _ROUTES_COMPARED = 100
@@ -50,6 +51,10 @@ class Journeys:
         return np.roll(~self.goes_on, 1)
 
     @cached_property
+    def moving_sessions(self) -> int:
+        return int(np.count_nonzero(self.landed & self.goes_on))
+
+    @cached_property
     def page_sessions(self) -> Ints:
         """By page id."""
         return np.bincount(self.pages[self.first_seen == np.arange(len(self))], minlength=len(self.names))
@@ -79,8 +84,12 @@ class Journeys:
         steps = self.steps_on(page)
         return steps[self.first_seen[steps] == steps]
 
-    def visitors(self, sessions: Ints) -> int:
-        return len(np.unique(self._visitor_keys[sessions]))
+    def has_enough_visitors(self, steps: Ints) -> bool:
+        """Whether these steps are more than the habit of one or two people."""
+        keys = self._visitor_keys[self.sessions[steps]]
+        for _ in range(MIN_VISITORS - 1):
+            keys = keys[keys != keys[:1]]
+        return len(keys) > 0
 
     def stops(self, first: int, last: int) -> list[Stop]:
         return [

@@ -13,11 +13,16 @@ from weblogmine.engine.advice.item import Stop
 from weblogmine.engine.advice.journeys import Journeys
 from weblogmine.engine.advice.sequences import is_meant_to_be_walked
 
-MIN_VISITORS = 3
-_MAX_PICKS = 150
+_MAX_PICKS = {True: 150, False: 30}  # by `specific`
 # A route that this many of its takers follow to the end needs no comparison to be worth shortening.
 _THROUGH_SHARE = 0.45
 _BUSY_SESSIONS = 12
+_TRODDEN_THROUGH_SHARE = 0.3
+_TRODDEN_SHARE = 0.05
+_TRODDEN_SESSIONS = 8
+_SITE_SHARE = 0.005  # of the sessions that move between pages
+# Direct clicks for each detour. A route that is merely busy must leave little doubt that there is no link.
+_STRAY_CLICKS = 0.1
 _NEARLY_ALL = 0.75
 
 
@@ -38,30 +43,56 @@ class Pick:
         return int((self.spans.clicks - 1).sum())
 
 
-def pick_detours(detours: Detours) -> list[Pick]:
-    """First the needs that are special to a page, then busy routes among the sessions that are left."""
+def pick_detours(detours: Detours) -> tuple[list[Pick], Iterator[Pick]]:
+    """First the needs that are special to a page, then busy routes among the sessions that are left.
+
+    Beside them, the lesser routes, best first, for a list that has room.
+    """
     chance = Chance(detours)
     picker = _Picker(chance)
     pairs = np.arange(len(detours.sources))
     sure = chance.is_beaten(pairs, detours.counts)
     specific = sure & ~detours.downhill
-    return [
+    routes, busy = _can_be_shortened(detours) & ~specific, sure | _is_the_habit(chance)
+    picks = [
         *picker.greedily(pairs[specific], picker.evidence, specific=True),
-        *picker.greedily(pairs[_busy_routes(chance, sure) & ~specific], picker.saving, specific=False),
+        *picker.greedily(pairs[routes & busy], picker.saving, specific=False),
     ]
+    return picks, picker.greedily(pairs[routes & ~busy & _is_well_trodden(chance)], picker.saving, specific=False)
 
 
-def _busy_routes(chance: Chance, sure: Flags) -> Flags:
-    detours = chance.detours
-    counts, pairs = detours.counts, np.arange(len(detours.sources))
-    from_root = detours.sources == detours.journeys.visits.page_id("/")
+def _can_be_shortened(detours: Detours) -> Flags:
+    depths, leads_down = detours.structure.depths, detours.structure.leads_down[detours.targets]
+    # On the way down a site, every listing is passed through. So is the top of it, on the way across.
+    climbs = depths[detours.targets] < depths[detours.sources]
+    is_waypoint = (detours.downhill & (leads_down >= 0.5)) | (climbs & (leads_down >= _NEARLY_ALL))
+    return (detours.direct_clicks <= _STRAY_CLICKS * detours.counts) & ~is_waypoint
+
+
+def _is_the_habit(chance: Chance) -> Flags:
+    """Many of the source's visitors take the route, and about half of them follow it to the end."""
+    detours, sessions = chance.detours, len(chance.detours.journeys.visits)
     # In a very small log, a handful is a large share.
-    enough = np.minimum(_BUSY_SESSIONS, len(detours.journeys.visits) / np.where(from_root, 4, 20))
-    busy = (chance.through_share >= _THROUGH_SHARE) & (counts >= np.maximum(BUSY_SHARE * detours.tries, enough))
-    busy &= chance.explains(pairs, counts) >= chance.bar / 2
-    # On the way down a site, every listing is passed through.
-    is_waypoint = detours.downhill & (detours.structure.leads_down[detours.targets] >= 0.5)
-    return (sure | busy) & ~is_waypoint
+    enough = np.minimum(_BUSY_SESSIONS, sessions / np.where(_from_root(detours), 4, 20))
+    busy = (chance.through_share >= _THROUGH_SHARE) & (detours.counts >= np.maximum(BUSY_SHARE * detours.tries, enough))
+    # Among the many pairs of a large log, some clear half the bar by luck.
+    return busy & (chance.beyond_popularity >= chance.bar * np.where(_matters_to_site(detours), 0.5, 1))
+
+
+def _is_well_trodden(chance: Chance) -> Flags:
+    """Fewer do, but the route is one of the site's main ones, and the target's popularity is far from explaining it."""
+    detours = chance.detours
+    enough = np.where(_from_root(detours), _BUSY_SESSIONS, _TRODDEN_SESSIONS)
+    common = (detours.counts >= np.maximum(_TRODDEN_SHARE * detours.tries, enough)) & _matters_to_site(detours)
+    return common & (chance.through_share >= _TRODDEN_THROUGH_SHARE) & (chance.beyond_popularity >= chance.bar)
+
+
+def _from_root(detours: Detours) -> Flags:
+    return detours.sources == detours.journeys.visits.page_id("/")
+
+
+def _matters_to_site(detours: Detours) -> Flags:
+    return detours.counts >= _SITE_SHARE * detours.journeys.moving_sessions
 
 
 class _Picker:
@@ -75,7 +106,7 @@ class _Picker:
         heap = [(-worth(pair, self.detours.spans_of(pair)), pair) for pair in pairs.tolist()]
         heapq.heapify(heap)
         picked = 0
-        while heap and picked < _MAX_PICKS:
+        while heap and picked < _MAX_PICKS[specific]:
             _, pair = heapq.heappop(heap)
             spans = self._free_spans(pair)
             if not self._still_holds(pair, spans, specific):
@@ -124,7 +155,7 @@ class _Picker:
 
     def _pick(self, pair: int, spans: Spans, specific: bool) -> Pick | None:
         detours = self.detours
-        if self.journeys.visitors(self.journeys.sessions[spans.firsts]) < MIN_VISITORS:
+        if not self.journeys.has_enough_visitors(spans.firsts):
             return None
         route = self.journeys.usual_route(spans.firsts, spans.lasts)
         if is_meant_to_be_walked([name for name, _ in route], detours.structure):
@@ -135,7 +166,7 @@ class _Picker:
             int(detours.targets[pair]),
             spans,
             tries=int(detours.tries[pair]),
-            direct_clicks=int(detours.structure.clicks_between(detours.sources[[pair]], detours.targets[[pair]])[0]),
+            direct_clicks=int(detours.direct_clicks[pair]),
             lift=float(self.chance.lift[pair]),
             specific=specific,
             route=route,

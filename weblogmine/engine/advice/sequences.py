@@ -9,12 +9,15 @@ _FORM_STEP = re.compile(
     r"(?i)(^|[/_.=-])(check-?out|thanks|thank-?you|confirm(ation)?|success|complete|step[-_]?\d+)($|[/.?&])"
 )
 _GATE = re.compile(r"(?i)(^|[/_.=-])(cart|basket|(log|sign)[-_]?(in|on|up|out))($|[/.?&])")
+_DEED = re.compile(
+    r"(?i)(^|[/?&=_.-])((log|sign)[-_]?(out|off)|add[-_]?to[-_]?(cart|basket)|cart/(add|remove))($|[/.?&=])"
+)
 _NUMBER = re.compile(r"[0-9]+")
 
 
 def is_meant_to_be_walked(route: list[str], structure: Structure) -> bool:
-    """Checkouts, sign-ins, and series of numbered pages that people read one after another."""
-    if any(map(_FORM_STEP.search, route[1:])) or _GATE.search(route[-2]):
+    """Checkouts, sign-ins, ways to an address that acts, and numbered pages that people read one after another."""
+    if any(map(_FORM_STEP.search, route[1:])) or _GATE.search(route[-2]) or _DEED.search(route[-1]):
         return True
     templates = {_NUMBER.sub("#", name) for name in route[1:]}
     if len(templates) > 1:
