@@ -66,7 +66,11 @@ def test_equal_to_a_slow_implementation(mine, size, support):
     pages = sum(len(itemset) == 1 and count >= Fraction(support) * size for itemset, count in counts.items())
     untried = pages * (pages - 1) - sum(len(a + b) == 2 for a, b in sides)
     adjusted = false_discovery_control([*p_values, *[1] * untried])[: len(sides)]
-    assert rules["significant"].to_list() == (adjusted <= 0.05).tolist()
+    extended = sum(len(itemset) < 4 and count >= Fraction(support) * size for itemset, count in counts.items())
+    plain = np.where(rules["redundant"], 1, p_values).tolist()
+    unaided = false_discovery_control(plain + [1] * (extended * (pages - 1) - len(plain)))[: len(sides)]
+    exempt = (rules["redundant"] | (rules["length"] == 2)).to_numpy()
+    assert rules["significant"].to_list() == ((adjusted <= 0.05) & (exempt | (unaided <= 0.05))).tolist()
     assert rules["significant"].n_unique() == rules["redundant"].n_unique() == 2
 
 
@@ -89,6 +93,19 @@ def test_planted_pairs_and_triples_are_found_without_a_train_of_longer_rules():
     unplanted = [rule for rule in trusted if len(rule[0] + rule[1]) > 2 and "/50" not in rule[0] + rule[1]]
     assert rules.filter("significant", length=3).height > 100
     assert len(unplanted) <= 10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_echoes_of_a_real_triple_do_not_let_chance_through(seed):
+    random = np.random.default_rng(seed)
+    lengths = (random.pareto(1.1, 5000) + 2).clip(max=14).astype(int)
+    sessions = [{*random.choice(60, length, replace=False).astype(str).tolist()} for length in lengths]
+    sessions = [pages | {page for page in "ab" if random.random() < 0.2} for pages in sessions]
+    rules = default_rules(Visits.from_pages([*pages, *"c" * ({"a", "b"} <= pages)] for pages in sessions))
+    trusted = rules_of(rules.filter("significant", redundant=False).to_dicts())
+    assert rules.filter("significant", "redundant").height > 100
+    assert (("a", "b"), ("c",)) in trusted
+    assert sum(not {*left, *right} <= {*"abc"} for left, right in trusted) <= 2
 
 
 def test_a_section_that_is_always_passed_does_not_echo_a_rule(mine):

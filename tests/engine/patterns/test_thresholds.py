@@ -37,7 +37,7 @@ def test_counts_are_exact_where_floats_are_not():
 
 @pytest.mark.parametrize(
     ("sessions", "usual", "deeper"),
-    [(0, 1, 1), (1, 1, 1), (9, 2, 2), (500, 5, 3), (2000, 10, 4), (120_000, 120, 12), (5_000_000, 2500, 250)],
+    [(0, 1, 1), (1, 1, 1), (9, 2, 2), (500, 5, 3), (2000, 10, 4), (120_000, 120, 24), (5_000_000, 2500, 500)],
 )
 def test_sessions_that_the_automatic_support_asks_for(sessions, usual, deeper):
     assert min_count(automatic_support(sessions), sessions) == usual

@@ -16,10 +16,8 @@ def rule_table(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> pl.D
     """Trusted rules come first, and the least likely to be chance first among those."""
     lengths = lattice.lengths[rules.whole]
     test = banded_test(bands, np.zeros_like(rules.whole), *rules, lengths)
-    pages = int((lattice.lengths == 1).sum())
-    # Every pair of frequent pages was in effect tried, whether or not it met the thresholds.
-    significant = benjamini_hochberg(test.p_value, pages * (pages - 1) + int((lengths > 2).sum()))
     redundant = find_redundant(lattice, bands, rules)
+    significant = _significant(lattice, test.p_value, lengths, redundant)
     a, b, c = (lattice.counts[rows] for rows in rules)
     counts = {"length": lengths, "count": c, "antecedent_count": a, "consequent_count": b}
     verdicts = {"significant": significant, "redundant": redundant, **test._asdict()}
@@ -29,11 +27,24 @@ def rule_table(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> pl.D
     return pl.DataFrame(sides).hstack(numbers[order])
 
 
+def _significant(
+    lattice: Lattice, p_values: NDArray[np.float64], lengths: NDArray[np.int64], redundant: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    pages, longer = int((lattice.lengths == 1).sum()), lengths > 2
+    # Every pair of frequent pages was in effect tried, whether or not it met the thresholds.
+    found = benjamini_hochberg(p_values, pages * (pages - 1) + int(longer.sum()))
+    # A real pattern's redundant echoes all count as discoveries, which lowers the bar until chance clears it.
+    # So a longer rule must also pass without them, among every frequent itemset extended by any page.
+    extended = int(((lattice.lengths > 0) & (lattice.lengths < lengths.max(initial=0))).sum())
+    unaided = benjamini_hochberg(np.where(redundant, 1, p_values), extended * (pages - 1))
+    return found & (unaided | redundant | ~longer)
+
+
 def describe_result(lattice: Lattice, table: pl.DataFrame, thresholds: Thresholds) -> str:
     """Why there is no rule, or none to trust. Empty if there is."""
     if table.height:
         trusted = (table["significant"] & ~table["redundant"]).any()
-        return "" if trusted else "No rule is both significant and non-redundant: too few visits to rule out chance."
+        return "" if trusted else "No rule can be trusted yet: too few visits to rule out chance."
     if not lattice.sessions:
         return "No rules: there are no sessions to mine."
     if thresholds.max_length == 1:

@@ -71,6 +71,9 @@ def automatic_support(sessions: int) -> Fraction:
 
 
 def deeper_support(sessions: int) -> Fraction:
-    """For a site whose traffic is spread so thinly that `automatic_support` finds few rules."""
+    """For a site whose traffic is spread so thinly that `automatic_support` finds few rules.
+
+    Two steps at most: below them, a large site has millions of pairs that could meet a few times by chance.
+    """
     usual = automatic_support(sessions)
-    return next((step for step in LADDER if usual / 10 <= step < usual and min_count(step, sessions) >= 3), usual)
+    return next((step for step in LADDER if usual / 5 <= step < usual and min_count(step, sessions) >= 3), usual)
