@@ -34,7 +34,9 @@ def trend(calendar: Calendar, series: Mapping[str, Sequence[float | None]], heig
     counts = [count or 0 for counts in series.values() for count in counts]
     # A line through a few scattered sessions is all spikes.
     draw = charts.bars if not y and max(counts) < FEW_SESSIONS else charts.lines
-    return draw(calendar.labels, series, height=height, xaxis=x_axis, yaxis=y or _count_axis(counts))
+    # The margin leaves room for the last day's label.
+    layout = {"xaxis": x_axis, "yaxis": y or _count_axis(counts), "margin": {"r": 24}}
+    return draw(calendar.labels, series, height=height, **layout)
 
 
 def _count_axis(counts: Iterable[float]) -> dict[str, Any]:

@@ -23,9 +23,10 @@ class PeriodForm(forms.Form):
     def for_days_of(cls, run: Run | None) -> "PeriodForm":
         return cls(initial={"first_day": run.first_day, "last_day": run.last_day} if run else {})
 
-    @property
-    def shortcuts(self) -> list[tuple[int, date, date]]:
-        """Each recent span that is shorter than the run: its number of days, its first and its last."""
-        first, last = self.initial.get("first_day"), self.initial.get("last_day")
-        spans = [(days, last - timedelta(days - 1), last) for days in RECENT_DAYS] if first and last else []
-        return [span for span in spans if span[1] > first]
+
+def recent_spans(run: Run | None) -> list[tuple[int, date, date]]:
+    """Each span that ends with the run and is shorter: its number of days, its first and its last."""
+    if not (run and run.first_day and run.last_day):
+        return []
+    spans = [(days, run.last_day - timedelta(days - 1), run.last_day) for days in RECENT_DAYS]
+    return [span for span in spans if span[1] > run.first_day]

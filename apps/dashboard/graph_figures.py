@@ -11,7 +11,7 @@ from apps.ui.charts import Figure
 COLOURS = 8
 EDGE_WIDTHS = (0.8, 1.6, 2.8)
 # A label that does not fit is tried again shorter.
-LABEL_LENGTHS = (30, 22, 16, 12)
+LABEL_LENGTHS = (30, 22, 16)
 ROOMY_NODES, ROOMY_LABEL_LENGTH = 20, 48
 MATRIX_LABEL_LENGTH = 28
 MATRIX_CELL = 18

@@ -39,10 +39,13 @@ def graph_of(run: Run, choice: GraphChoice) -> Graph | None:
 def _graph(run: Run, _folder: str, choice: GraphChoice) -> Graph | None:
     results = results_of(run)
     edges, sizes = _page_edges(results), results.pages.select("sessions", name="page")
-    if choice.unclicked_only:
-        edges = edges.filter(~pl.col("clicked"))
+    labels = results.pages["page"]
     if choice.by_section and not choice.focus:
         edges, sizes = graph.between_sections(edges, results.pages), results.sections.select("sessions", name="section")
+        labels = results.pages["section"]
+    edges = edges.with_columns(clicked=_clicked(edges, labels, results.links))
+    if choice.unclicked_only:
+        edges = edges.filter(~pl.col("clicked"))
     names = pl.concat([edges["source"], edges["target"]]).unique()
     kept, centre = (
         _narrowed(edges, results.pages, choice) if choice.focus else (graph.strongest(edges, choice.size), "")
@@ -67,9 +70,8 @@ def _narrowed(edges: pl.DataFrame, pages: pl.DataFrame, choice: GraphChoice) -> 
 
 
 def _page_edges(results: Results) -> pl.DataFrame:
-    """The default view's rules between two pages, and whether a click was seen between them either way."""
-    names = results.pages["page"]
-    pairs = (
+    """The default view's rules between two pages."""
+    return (
         results.rules.lazy()
         .filter(results.default_rules, pl.col("length") == 2)
         .select(
@@ -77,10 +79,15 @@ def _page_edges(results: Results) -> pl.DataFrame:
         )
         .collect()
     )
-    source, target = (pairs[end].cast(pl.Enum(names)).to_physical().cast(pl.Int64) for end in ("source", "target"))
-    seen = (results.links["source"].cast(pl.Int64) * len(names) + results.links["target"]).implode()
-    clicked = (source * len(names) + target).is_in(seen) | (target * len(names) + source).is_in(seen)
-    return pairs.with_columns(clicked=clicked)
+
+
+def _clicked(edges: pl.DataFrame, labels: pl.Series, links: pl.DataFrame) -> pl.Series:
+    """Whether a click was seen, either way, between each edge's ends. `labels` names the node of each page id."""
+    nodes, ends = pl.Enum(labels.unique()), ("source", "target")
+    ids = labels.cast(nodes).to_physical().cast(pl.Int64)
+    seen = (ids.gather(links["source"]) * len(ids) + ids.gather(links["target"])).implode()
+    source, target = (edges[end].cast(nodes).to_physical().cast(pl.Int64) for end in ends)
+    return (source * len(ids) + target).is_in(seen) | (target * len(ids) + source).is_in(seen)
 
 
 def _only_page(side: str) -> pl.Expr:

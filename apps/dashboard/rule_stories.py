@@ -12,6 +12,7 @@ from weblogmine.engine.sessions.evidence import RuleEvidence
 # In a list, a common rule's order and clicks come from about this many of its sessions.
 SESSIONS_SAMPLED = 2500
 RULES_CONSIDERED = 500
+WEAK_LIFT = 1.25
 
 
 def side_pages(side: str) -> list[str]:
@@ -50,8 +51,8 @@ class RuleStory:
 
     @property
     def hidden_by_length(self) -> bool:
-        """Whether it falls short of the baseline only because that counts sessions too short to hold it."""
-        return self.row["lift"] <= 1 < self.row["adjusted_lift"]
+        """Whether it looks weak only because the baseline counts sessions too short to hold it."""
+        return self.row["lift"] < WEAK_LIFT and self.row["adjusted_lift"] > max(1, self.row["lift"])
 
     @cached_property
     def evidence(self) -> RuleEvidence:

@@ -36,7 +36,7 @@ def restore_summary(run: Run) -> bool:
     if all(default_storage.exists(_path(run, name)) for name in BULKY_FILES):
         return False
     group = f"summary-{run.id}"
-    job = run.site.jobs.filter(group=group).exclude(state=Job.State.DONE).first()
+    job = run.site.jobs.filter(group=group).exclude(state__in=[Job.State.DONE, Job.State.CANCELLED]).first()
     return (job or enqueue(run.site, "summarise", group=group, run_id=run.id)).state != Job.State.FAILED
 
 

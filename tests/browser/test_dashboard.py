@@ -135,8 +135,11 @@ def test_markup_in_paths_stays_text(page, new_site, charts_drawn):
 
 
 def test_a_period_is_mined_and_compared(page, shop):
+    page.set_viewport_size({"width": 390, "height": 800})
     page.goto(shop)
     page.locator("details.period summary").click()
+    for whole in (page.locator(".period .menu-items"), page.get_by_role("link", name="Settings")):
+        expect(whole).to_be_in_viewport(ratio=0.99)
     page.get_by_label("To", exact=True).fill("2025-03-03")
     page.get_by_role("button", name="Mine these days").click()
     expect(page.locator("main > .notice").first).to_contain_text("Showing 3 Mar 2025", timeout=60_000)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from apps.accounts.access import member_view
 from apps.dashboard import figures
 from apps.dashboard.changes import latest_changes
-from apps.dashboard.forms import PeriodForm
+from apps.dashboard.forms import PeriodForm, recent_spans
 from apps.dashboard.rule_stories import best_stories
 from apps.dashboard.shown import Shown, activity, newest_published, run_view
 from apps.dashboard.tables import search_pages, typed
@@ -41,6 +41,7 @@ def overview(request: HttpRequest, shown: Shown) -> HttpResponse:
             "exits": _top(shown, "exits"),
             "sources": [Bar(host, count) for host, count in statistics.sources.items()],
             "period_form": PeriodForm.for_days_of(shown.run),
+            "recent_spans": recent_spans(shown.site.runs.current() if shown.link_query else shown.run),
         }
     return shown.render(request, "overview", **context, **activity(shown.site))
 

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.access import member_view, owner_view
 from apps.dashboard.changes import TONES, Changes
-from apps.dashboard.forms import PeriodForm
+from apps.dashboard.forms import PeriodForm, recent_spans
 from apps.dashboard.shown import Shown, activity, find_run
 from apps.dashboard.tables import Order, page_of, requested_download
 from apps.mining.models import Run
@@ -31,6 +31,7 @@ def runs(request: HttpRequest, site: Site) -> HttpResponse:
         "current": current,
         "comparable": list(history.published().filter(session_count__gt=0)[:RUNS_TO_CHOOSE_FROM]),
         "period_form": PeriodForm.for_days_of(current),
+        "recent_spans": recent_spans(current),
     }
     return render(request, "dashboard/runs.html", context | activity(site))
 

@@ -128,6 +128,13 @@ def test_graph_marks_unclicked_pairs_and_focuses(mined, get):
     assert "No arrows here" in text(get("graph/", page="nowhere"))
 
 
+def test_any_click_between_two_sections_counts(site, upload, get):
+    sessions = [["/a/1", "/b/1", "/c/1"]] * 40 + [["/x/1", "/y/1", "/z/1"]] * 40 + [["/a/2", "/c/2"]]
+    upload(site, log_of(sessions))
+    edges = get("graph/", by="section", edges="unclicked").context["graph"].edges
+    assert set(edges["source", "target"].rows()) == {("/x/", "/z/"), ("/z/", "/x/")}
+
+
 def test_maximal_sets(mined, get):
     found = exported(get("itemsets/", kind="maximal", page="/shop/socks", format="json"))
     assert [(row["pages"], row["count"]) for row in found] == [(["/shop/boots", "/shop/help", "/shop/socks"], 30)]
@@ -230,7 +237,7 @@ def test_paths_start_from_the_busiest_page_that_matches(mined, get):
 
 
 def test_recent_days_are_one_click_away(mined, get, upload):
-    assert get().context["period_form"].shortcuts == []
+    assert get().context["recent_spans"] == []
     upload(mined, log_of([["/"]], NOON + timedelta(days=9)), name="later.log")
     assert 'name="first_day" value="2026-03-13"' in get().content.decode()
     assert "Last 7 days" in text(get()) and "Last 30 days" not in text(get())
@@ -287,7 +294,6 @@ def test_baskets_have_no_times_and_formulas_stay_text(site, upload, get):
     assert "Of the 30 baskets that had A" in text(rule)
     for response in (rule, get("rules/"), get("graph/"), get("page/", page="<b>tea</b>"), get("itemsets/")):
         assert b"<b>" not in response.content and b"&lt;b&gt;tea" in response.content
-    cells = [
-        cell for row in csv.reader(map(bytes.decode, get("pages/", format="csv").streaming_content)) for cell in row
-    ]
+    lines = b"".join(get("pages/", format="csv").streaming_content).decode().splitlines()
+    cells = [cell for row in csv.reader(lines) for cell in row]
     assert "'=1+1" in cells and "=1+1" not in cells

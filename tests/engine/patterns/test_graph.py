@@ -52,8 +52,5 @@ def test_around_keeps_the_strongest_neighbours():
 def test_sections_sum_the_rules_that_cross_them():
     edges = edges_of([("a1", "b1", 1.0), ("a2", "b1", 3.0), ("a1", "a2", 9.0)])
     sections = pl.DataFrame({"page": ["a1", "a2", "b1"], "section": ["a", "a", "b"]})
-    found = between_sections(
-        edges.with_columns(clicked=pl.Series([True, False, False]), confidence=pl.Series([0.1, 0.3, 0.9])), sections
-    )
-    columns = ("source", "target", "strength", "rules", "clicked", "confidence")
-    assert found.select(columns).rows() == [("a", "b", 4.0, 2, True, 0.3)]
+    found = between_sections(edges.with_columns(confidence=pl.Series([0.1, 0.3, 0.9])), sections)
+    assert found["source", "target", "strength", "rules", "confidence"].rows() == [("a", "b", 4.0, 2, 0.3)]

@@ -35,12 +35,7 @@ def between_sections(edges: pl.DataFrame, sections: pl.DataFrame) -> pl.DataFram
     return (
         crossing.filter(pl.col("source") != pl.col("target"))
         .group_by("source", "target", maintain_order=True)
-        .agg(
-            pl.exclude("strength", "clicked").first(),
-            pl.col("strength").sum(),
-            pl.col("clicked").any(),
-            rules=pl.len(),
-        )
+        .agg(pl.exclude("strength").first(), pl.col("strength").sum(), rules=pl.len())
     )
 
 
