@@ -86,7 +86,7 @@ def results_of(run: Run) -> Results:
     """The run last asked for is always kept, and those before it for as long as they fit."""
     key = (run.site.folder, run.id)
     with _lock:
-        results = _kept[key] = _kept.pop(key, None) or Results(run)
+        results = _kept[key] = _kept.pop(key) if key in _kept else Results(run)
         while len(_kept) > 1 and sum(kept.size for kept in _kept.values()) > BYTES_IN_MEMORY:
             del _kept[next(iter(_kept))]
     return results
