@@ -5,6 +5,13 @@ from typing import Any
 
 Figure = dict[str, Any]
 
+COLOURS = 8
+
+
+def colour(number: int) -> str:
+    """The series' colours, from 0. After the last they repeat."""
+    return f"var(--chart-{number % COLOURS + 1})"
+
 
 def figure(*traces: dict[str, Any], height: int = 280, **layout: Any) -> Figure:
     return {"data": list(traces), "layout": {"height": height, **layout}}
