@@ -7,6 +7,7 @@ from tests.cleaning import cut
 from tests.logs import BROWSER, NOON, line, visit
 
 GOOGLE = "https://www.google.com/"
+OLD_CHROME = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/58.0.3029.110 Safari/537.36"
 PEOPLE = [text for n in range(2, 8) for text in visit(["/x", "/y"], client=f"192.0.2.{n}")]
 
 
@@ -34,6 +35,15 @@ KEPT = {
     "searches twice with a warm cache": [line("/a", referrer=GOOGLE), line("/b", at(200), referrer=GOOGLE)],
     "opens a bookmarked document": [line("/a.pdf", at(n), status=206) for n in range(9)],
     "has a curt agent": [text.replace(BROWSER, "Mozilla/5.0") for text in visit(["/a", "/b"])],
+    "comes from Yandex with a warm cache": [line("/", referrer="https://yandex.ru/")],
+    "has an old browser": [text.replace(BROWSER, OLD_CHROME) for text in visit(["/a"])],
+    "reads with an old browser and a warm cache": [
+        text.replace(BROWSER, OLD_CHROME) for text in without_assets(visit(["/a", "/b"]))
+    ],
+    "has a browser that is newer than any known": [
+        line("/a", at(20 * 365 * 86400), referrer=GOOGLE, agent=OLD_CHROME.replace("/58.", "/390."))
+    ],
+    "had that browser when it was new": [line("/a", NOON.replace(year=2018), referrer=GOOGLE, agent=OLD_CHROME)],
     "revalidates a bookmark": [line("/a", status=304)],
     "looks at robots.txt": [*visit(["/", "/a"]), line("/robots.txt", at(60))],
     "tries the admin address": [*visit(["/"]), line("/wp-admin/", at(9), status=404)],
@@ -48,6 +58,7 @@ DROPPED = {
     "has no agent": (pages(1, 1, agent="-", referrer=GOOGLE), "robot_no_browser"),
     "fetches bare pages": (pages(3, 60), "robot_no_assets"),
     "spams the front page": ([line("/", referrer="https://seo.example.org/")], "robot_no_assets"),
+    "claims a search in an old browser": (pages(1, 1, referrer=GOOGLE, agent=OLD_CHROME), "robot_no_assets"),
     "repeats one referrer": (pages(3, 2, referrer="https://seo.example.org/"), "robot_no_assets"),
     "claims to come from the front page": (pages(2, 2, referrer="/"), "robot_no_assets"),
     "returns after the cache is forgotten": ([line("/site.css", at(-40 * 86400)), line("/a")], "robot_no_assets"),

@@ -18,8 +18,9 @@ MAX_HOST_LENGTH = 253
 # Search engines, social sites and mail, which send real people to front pages.
 WELL_KNOWN_SOURCES = (
     r"^(?:[a-z]+\.)*(?:google|bing|duckduckgo|yahoo|baidu|ecosia|brave|naver|facebook|instagram|linkedin|reddit|youtube"
-    r"|twitter|chatgpt|live|qwant|startpage|kagi|perplexity|seznam|wikipedia|github|ycombinator|pinterest|bsky)"
-    r"\.(?:com?\.)?[a-z]{2,3}$|^(?:t\.co|x\.com)$|^com\.google\."
+    r"|twitter|chatgpt|live|qwant|startpage|kagi|perplexity|seznam|wikipedia|github|ycombinator|pinterest|bsky"
+    r"|yandex|sogou|daum|aol|claude|tiktok|threads|whatsapp|stackoverflow)"
+    r"\.(?:com?\.)?[a-z]{2,3}$|^(?:t\.co|x\.com|t\.me|ya\.ru|copilot\.microsoft\.com)$|^com\.google\."
 )
 
 _SESSION_ID = r"(?i)(?:;|%3b)(?:jsessionid|phpsessid|sessionid|sid)(?:=|%3d)[^/]*|/\((?:[a-z]\([\w-]+\))+\)"

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from weblogmine.engine.logs.names import WELL_KNOWN_SOURCES, front_page_key
 from weblogmine.engine.logs.reasons import PAGE_VIEWS, Reason
 from weblogmine.engine.logs.schema import VERDICT_REASONS, Verdict
+from weblogmine.engine.sessions.outdated import is_outdated
 from weblogmine.engine.sessions.schema import NO_REFERRER
 from weblogmine.engine.sessions.settings import MARGIN_SECONDS, MEMORY_SECONDS, NEARBY_SECONDS, SessionSettings
 from weblogmine.engine.sessions.timeline import count_between
@@ -75,7 +76,8 @@ def _needs_assets() -> pl.Expr:
     count, arrivals = pl.col("views"), pl.col("arrivals")
     # Scripts send one outside referrer with every request; people go back to a search and choose again.
     searching = (arrivals <= MAX_ARRIVALS) & (pl.col("searches") == arrivals)
-    linked = ~pl.col("forged") & (pl.col("clicked") | (pl.col("referred") & ((arrivals <= 1) | searching)))
+    linked = pl.col("clicked") | (pl.col("referred") & ((arrivals <= 1) | searching))
+    linked &= ~pl.col("forged") & ~pl.col("outdated")
     revalidated = pl.col("revalidated") & (count <= MAX_VIEWS_REVALIDATED)
     credible = (linked | revalidated | pl.col("cookie") | pl.col("document")) & (count <= MAX_VIEWS_FROM_CACHE)
     reading = pl.col("clicked") & (pl.col("read_then_clicked") * 2 >= count) & ~pl.col("refers_to_itself")
@@ -116,6 +118,7 @@ def _facts(views: pl.DataFrame, evidence: Evidence, spam_sources: tuple[str, ...
             "revalidated": ever(views["status"] == 304),
             "spam": ever(views["source"].is_in(spam_sources).fill_null(False)) & ~ever(~arrivals["front_page"]),
             "forged": arrivals["forged"].gather(starts),
+            "outdated": is_outdated(views["agent"].gather(starts), views["time"].gather(starts)),
             "referred": arrivals["credible"].gather(starts),
             "arrivals": total(arrivals["outside"]),
             "inner_referrers": total(arrivals["inner"]),
