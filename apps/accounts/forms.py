@@ -47,20 +47,27 @@ class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
     )
 
 
-class ChangeEmailForm(forms.Form):
-    email = forms.EmailField(required=False, max_length=254, help_text="Digests and reset links go here.")
-    # Whoever sets the address can reset the password, so a browser left signed in is not enough.
+class ConfirmedForm(forms.Form):
+    """For what a browser left signed in is not enough to do."""
+
     password = forms.CharField(
         label="Your password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
     )
 
-    def __init__(self, user: Any, data: Any) -> None:
-        super().__init__(data, initial={"email": user.email})
+    def __init__(self, user: Any, data: Any, **options: Any) -> None:
+        super().__init__(data, **options)
         self.user = user
 
     def clean_password(self) -> None:
         if not self.user.check_password(self.cleaned_data["password"]):
             raise forms.ValidationError("That is not your password.")
+
+
+class ChangeEmailForm(ConfirmedForm):
+    """Whoever sets the address can reset the password."""
+
+    email = forms.EmailField(required=False, max_length=254, help_text="Digests and reset links go here.")
+    field_order = ["email", "password"]
 
     def save(self) -> None:
         self.user.email = self.cleaned_data["email"]

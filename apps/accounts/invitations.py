@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from apps.accounts.access import add_owner, is_owner, sites_of
 from apps.accounts.credentials import digest_of, new_secret
-from apps.accounts.mail import public_link, try_mail
+from apps.accounts.links import public_link
+from apps.accounts.mail import try_mail
 from apps.accounts.models import Invitation, Membership
 from apps.sites.models import Site
 

@@ -27,11 +27,23 @@ def set_role(site: Site, user: Any, role: str | None, *, by: Any) -> list[str]:
     return [] if is_owner(user, site) else _close_side_doors(site, user)
 
 
+@transaction.atomic
+def delete_account(user: Any, *, by: Any) -> list[str]:
+    """Leaves every site first, and deletes none. Returns the names of the tokens that this revoked."""
+    if user.is_superuser:
+        raise InputError(f"{user} is the admin, whose account cannot be deleted.")
+    revoked = [name for site in sites_of(user).order_by("id") for name in set_role(site, user, None, by=by)]
+    user.delete()
+    return revoked
+
+
 def _keep_an_owner(site: Site, leaving: Any, by: Any) -> None:
     if site.memberships.filter(role=Role.OWNER).exclude(user=leaving).exists():
         return
     if not by.is_superuser or by == leaving:
-        raise InputError(f"{leaving} is the only owner of {site}. Make someone else an owner first.")
+        raise InputError(
+            f"{leaving} is the only owner of {site}. First make someone else an owner, or delete the site."
+        )
     add_owner(by, site)
 
 

@@ -48,7 +48,8 @@ class Token(models.Model):
         SUGGEST = "suggest"
 
     site = models.ForeignKey(Site, models.CASCADE, related_name="tokens")
-    creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # A suggest token outlives its maker's account.
+    creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     name = models.CharField(max_length=100)
     scope = models.CharField(max_length=10, choices=Scope)
     digest = models.CharField(max_length=64, unique=True)

@@ -5,7 +5,8 @@ from django.contrib.auth.tokens import default_token_generator
 from django.core.cache import cache
 from django.utils.http import urlsafe_base64_encode
 
-from apps.accounts.mail import public_link, try_mail
+from apps.accounts.links import public_link
+from apps.accounts.mail import try_mail
 
 SECONDS_BETWEEN_MAILS = 300
 

@@ -6,10 +6,11 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 
 from apps.accounts.models import FirstStart
+from apps.accounts.users import find_admin
 
 
 def has_admin() -> bool:
-    return User.objects.filter(is_superuser=True).exists()
+    return find_admin() is not None
 
 
 def setup_path() -> str | None:

@@ -1,7 +1,9 @@
 import os
+import warnings
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.db import connection
 
 from apps.jobs.broker import prepare_broker
@@ -23,4 +25,6 @@ class CeleryCommand(ProductCommand):
         connection.close()
         # Django's checks import every view, and a Polars query run before the fork would hang the children.
         os.environ["CELERY_SKIP_CHECKS"] = "1"
+        # Its warning about root names an option that these commands lack; the web app's greeting says it instead.
+        warnings.simplefilter("ignore", SecurityWarning)
         app.start(["--quiet", *self.celery_arguments, "--loglevel=WARNING"])

@@ -6,7 +6,8 @@ from statistics import median_low
 
 from django.utils import timezone
 
-from apps.accounts.mail import public_link, try_mail
+from apps.accounts.links import public_link
+from apps.accounts.mail import try_mail
 from apps.advice.entries import all_entries
 from apps.jobs.lease import finishing
 from apps.jobs.models import Job

@@ -6,10 +6,13 @@ from django.conf import settings
 from waitress import create_server
 
 from apps.accounts.large_bodies import guard_large_bodies
+from apps.accounts.links import public_address
 from apps.accounts.setup import setup_path
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.limits import MAX_FILE_BYTES
 from weblogmine.wsgi import application
+
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 def open_server(host: str, port: int) -> Any:
@@ -28,18 +31,17 @@ def open_server(host: str, port: int) -> Any:
             application, host=host, port=port, threads=8, max_request_body_size=MAX_FILE_BYTES + (1 << 20), **proxies
         )
     except (OSError, OverflowError, ValueError) as error:
-        raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+        remedy = "Choose another port with --port N, or `make run PORT=N`."
+        raise InputError(f"Cannot listen on {host}:{port} ({error}). {remedy}") from error
 
 
-def adopt_port(port: int) -> None:
-    """Links in pages and mail follow the port in use, here and in child processes."""
-    if not settings.PUBLIC_URL_IS_SET:
-        settings.PUBLIC_URL = os.environ["WEBLOGMINE_URL"] = f"http://127.0.0.1:{port}"
-
-
-def greeting() -> str:
-    address = settings.PUBLIC_URL
+def greeting(host: str) -> str:
+    address = public_address()
     lines = [f"weblogmine is at {address}/ and keeps its data in {settings.DATA_DIR}"]
+    if host not in LOOPBACK and not settings.PUBLIC_URL_IS_SET:
+        lines.append("To reach it by any other address, set WEBLOGMINE_URL to that address.")
+    if os.geteuid() == 0:
+        lines.append("It is running as root, which it does not need. Give it a user of its own.")
     if path := setup_path():
         lines.append(f"Create the admin account with this one-time link: {address}{path}")
     return "\n".join(lines)

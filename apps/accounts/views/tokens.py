@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_view, owner_view
 from apps.accounts.forms import TokenForm
-from apps.accounts.mail import public_link
+from apps.accounts.links import public_link
 from apps.accounts.tokens import issue_token
 from apps.sites.models import Site
 

@@ -3,9 +3,10 @@ from argparse import ArgumentParser
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from apps.accounts.links import adopt_port
 from apps.jobs.broker import prepare_broker
 from apps.sites.command import ProductCommand
-from apps.upkeep.webserver import adopt_port, greeting, open_server
+from apps.upkeep.webserver import greeting, open_server
 
 
 class Command(ProductCommand):
@@ -21,7 +22,7 @@ class Command(ProductCommand):
         adopt_port(getattr(server, "effective_port", port))
         _stop_on_signals()
         with self.companions():
-            self.stdout.write(greeting())
+            self.stdout.write(greeting(host))
             self.stdout.flush()
             server.run()
 
