@@ -14,8 +14,7 @@ import polars as pl
 from benchmarks.harness import scratch, weblogmine
 from benchmarks.surfer import Back, Surfer, Surfing
 from weblogmine.engine.advice.advise import advise
-from weblogmine.engine.advice.arrays import pair_keys, split_keys
-from weblogmine.engine.advice.detours import MIN_SESSIONS, onward_spans
+from weblogmine.engine.advice.detours import MIN_SESSIONS, LongWays
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.journeys import trace
 from weblogmine.engine.advice.structure import Structure
@@ -156,10 +155,8 @@ def _rankings(visits: Visits) -> dict[str, list[Link]]:
     findings = advise(visits)
     assert findings.structure
     journeys = findings.structure.journeys
-    spans = onward_spans(journeys)
-    spans = spans[journeys.next_seen[spans.firsts] > spans.lasts]
-    keys, counts = np.unique(pair_keys(journeys.pages[spans.firsts], journeys.pages[spans.lasts]), return_counts=True)
-    sources, targets = split_keys(keys)
+    ways = LongWays(journeys)
+    sources, targets, counts = ways.sources, ways.targets, ways.counts
     usable = (counts >= MIN_SESSIONS) & (findings.structure.clicks_between(sources, targets) == 0)
     scores = {"lift": counts / journeys.page_sessions[sources] / journeys.page_sessions[targets], "popularity": counts}
     rankings = {"advice": [(item.source, item.target) for item in findings.items]}

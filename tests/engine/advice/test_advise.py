@@ -44,6 +44,12 @@ def test_an_item_counts_clicks_and_shows_the_usual_route():
     assert len(item.samples) == 5
 
 
+def test_the_route_shown_is_the_commonest_rather_than_the_longest():
+    routes = {"/pricing /help /refunds": 300, "/pricing /sitemap /a-z /refunds": 110}
+    (item,) = advise(visits_of(routes)).items
+    assert [name for name, _ in item.today] == ["/pricing", "/help", "/refunds"]
+
+
 @pytest.mark.parametrize("log", LOGS)
 def test_backing_out_of_a_listing_is_a_misplaced_page(log):
     routes = {"/ /shop < /help /returns": 20, "/ /shop /shop/hats": 8, "/ /shop /shop/socks": 8, "/ /help /faq": 8}

@@ -16,32 +16,52 @@ def pair_keys(first: Ints, second: Ints) -> Ints:
     return keys
 
 
-def split_keys(keys: Ints) -> tuple[Ints, Ints]:
-    return keys >> 32, keys & 0xFFFFFFFF
-
-
 def count_in(sorted_keys: Ints, keys: Ints) -> Ints:
     return np.searchsorted(sorted_keys, keys, "right") - np.searchsorted(sorted_keys, keys)
 
 
 class Tally:
-    """How often each key occurs. Look-ups search the distinct keys once."""
+    """How often each pair of numbers occurs. The second of a pair is below `width`."""
 
-    def __init__(self, keys: Ints) -> None:
-        distinct, counts = np.unique(keys, return_counts=True)
-        self._keys, self._counts = np.append(distinct, np.iinfo(np.int64).max), np.append(counts, 0)
+    def __init__(self, firsts: Ints, seconds: Ints, width: int) -> None:
+        # Narrow keys sort twice as fast.
+        keys = np.multiply(firsts, width, dtype=np.int32 if (int(firsts.max(initial=0)) + 1) * width < 2**31 else int)
+        keys += seconds
+        keys.sort()
+        starts, counts = runs(keys)
+        self._width = width
+        self._keys, self._counts = np.append(keys[starts], [np.iinfo(np.int64).max]), np.append(counts, 0)
 
-    def __getitem__(self, keys: Ints) -> Ints:
+    def pairs(self) -> tuple[Ints, Ints, Ints]:
+        """The distinct pairs in order, and their counts."""
+        return *np.divmod(self._keys[:-1], self._width), self._counts[:-1]
+
+    def of(self, firsts: Ints, seconds: Ints) -> Ints:
+        keys = np.multiply(firsts, self._width, dtype=np.int64) + seconds
         places = np.searchsorted(self._keys, keys)
         return np.where(self._keys[places] == keys, self._counts[places], 0)
 
 
+def runs(*columns: Ints) -> tuple[Ints, Ints]:
+    """The start and the length of each run of equal rows."""
+    changes = np.zeros(len(columns[0]), bool)
+    changes[:1] = True
+    for column in columns:
+        changes[1:] |= column[1:] != column[:-1]
+    starts = np.flatnonzero(changes)
+    return starts, np.diff(starts, append=len(changes))
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Every index of every range."""
+    indexes = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    indexes += np.arange(len(indexes), dtype=np.int32)
+    return indexes
+
+
 def spread(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
-    """Every index of every range, and before that, the range that each came from."""
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    indexes = np.arange(len(owners))
-    indexes += (starts - (np.cumsum(lengths) - lengths))[owners]
-    return owners, indexes
+    """The range that each index comes from, and the indexes."""
+    return np.repeat(np.arange(len(starts)), lengths), ranges(starts, lengths)
 
 
 def commonest(values: Ints) -> tuple[int, int]:

@@ -16,11 +16,11 @@ from weblogmine.engine.advice.arrays import (
     Tally,
     count_in,
     pair_keys,
-    split_keys,
+    ranges,
     spread,
     surprise,
 )
-from weblogmine.engine.advice.detours import MIN_SESSIONS, WINDOW, Detours
+from weblogmine.engine.advice.detours import MIN_SESSIONS, Detours, approaches
 
 MIN_LIFT = 3.0
 
@@ -118,8 +118,8 @@ class Chance:
     def _rate_at_turn(self) -> Floats:
         """How often anyone else gets to the target from the pages at the top of the pair's detours."""
         detours = self.detours
-        keys, spans = np.unique(pair_keys(detours.owners, detours.journeys.pages[self._tops]), return_counts=True)
-        pairs, pages = split_keys(keys)
+        tops = Tally(detours.owners, detours.journeys.pages[self._tops], detours.structure.size)
+        pairs, pages, spans = tops.pairs()
         goers, all_hits, own_hits = np.add(self._passing(pairs, 2 * pages), self._passing(pairs, 2 * pages + 1))
         # Those who turned have ruled out the source's branch, so they are compared with those who chose another.
         branch = detours.structure.step_towards(pages, detours.sources[pairs])
@@ -132,8 +132,7 @@ class Chance:
     def _passing(self, pairs: Ints, ways: Ints) -> tuple[Ints, Ints, Ints]:
         """How many go on from each way, how many of them reach the target, and how many of those are the pair's."""
         goers, everyone, own = self._tallies
-        all_hits = everyone[pair_keys(ways, self.detours.targets[pairs])]
-        return goers[ways], all_hits, own[pair_keys(pairs, ways)]
+        return goers[ways], everyone.of(self.detours.targets[pairs], ways), own.of(pairs, ways)
 
     def _by_pair(self, pairs: Ints, values: Ints | Floats) -> Floats:
         return np.bincount(pairs, values, len(self.detours.sources)).astype(float)
@@ -145,7 +144,7 @@ class Chance:
 
     @cached_property
     def _depths(self) -> Ints:
-        return self.detours.structure.depths[self.detours.journeys.pages]
+        return self.detours.structure.depths.astype(np.int8)[self.detours.journeys.pages]
 
     @cached_property
     def _ways(self) -> Ints:
@@ -159,37 +158,39 @@ class Chance:
     def _tops(self) -> Ints:
         """By span: its first step on the shallowest page between its ends."""
         spans = self.detours.spans
-        _, steps = spans.between()
-        starts = np.cumsum(spans.clicks - 1) - (spans.clicks - 1)
-        return split_keys(np.minimum.reduceat(pair_keys(self._depths[steps], steps), starts))[1]
+        inside = spans.clicks - 1
+        by_depth = pair_keys(self._depths, np.arange(len(self._depths)))[ranges(spans.firsts + 1, inside)]
+        return np.minimum.reduceat(by_depth, np.cumsum(inside) - inside) & 0xFFFFFFFF
+
+    def _tally(self, numbers: Ints, steps: Ints) -> Tally:
+        """Of each number with the way of the step beside it."""
+        return Tally(numbers, self._ways[steps], 2 * self.detours.structure.size)
+
+    def _approach_tally(self, numbers: Ints, arrivals: Ints) -> Tally:
+        steps, lengths = approaches(self.detours.journeys, arrivals)
+        return self._tally(np.repeat(numbers, lengths), steps)
 
     @cached_property
     def _tallies(self) -> tuple[Ints, Tally, Tally]:
-        detours, journeys, ways = self.detours, self.detours.journeys, self._ways
-        arrivals = detours.spans.lasts
-        starts = np.maximum(arrivals - WINDOW, np.flatnonzero(journeys.landed)[journeys.sessions[arrivals]])
-        spans, approach = spread(starts, arrivals - starts)
-        onward = detours.onward[np.flatnonzero(self._is_target[journeys.pages][detours.onward.lasts])]
+        detours, journeys = self.detours, self.detours.journeys
+        arrivals = np.flatnonzero(self._is_target[journeys.pages] & ~journeys.returned)
         return (
-            np.bincount(ways[journeys.goes_on], minlength=2 * detours.structure.size),
-            Tally(pair_keys(ways[onward.firsts], journeys.pages[onward.lasts])),
-            Tally(pair_keys(detours.owners[spans], ways[approach])),
+            np.bincount(self._ways[journeys.goes_on], minlength=2 * detours.structure.size),
+            self._approach_tally(journeys.pages[arrivals], arrivals),
+            self._approach_tally(detours.owners, detours.spans.lasts),
         )
 
     @cached_property
     def _exits(self) -> _Exits:
-        detours, journeys = self.detours, self.detours.journeys
+        detours, journeys, firsts = self.detours, self.detours.journeys, self.detours.spans.firsts
         leaving = np.flatnonzero(journeys.goes_on)
-        keys, takers = np.unique(pair_keys(journeys.pages[leaving], self._ways[leaving + 1]), return_counts=True)
-        pages, ways = split_keys(keys)
+        pages, ways, takers = self._tally(journeys.pages[leaving], leaving + 1).pairs()
         pairs, rows = spread(np.searchsorted(pages, detours.sources), count_in(pages, detours.sources))
-        wanted, own = pair_keys(pairs, ways[rows]), pair_keys(detours.owners, self._ways[detours.spans.firsts + 1])
-        start = self._depths[detours.spans.firsts]
+        ways, start = ways[rows], self._depths[firsts]
         # The top sections are in every menu, so going to one is a turn even from another.
         turned = self._depths[self._tops] < start + (start == 1)
-        hits, turned_hits = Tally(own)[wanted], Tally(own[turned])[wanted]
-        passing = leaving[journeys.goes_on[leaving + 1]]
-        passing = passing[self._is_target[journeys.pages[passing]]]
-        passed = Tally(pair_keys(journeys.pages[passing], self._ways[passing + 1]))
-        from_target = passed[pair_keys(detours.targets[pairs], ways[rows])]
-        return _Exits(pairs, ways[rows], takers[rows], hits, turned_hits, from_target)
+        hits = self._tally(detours.owners, firsts + 1).of(pairs, ways)
+        turned_hits = self._tally(detours.owners[turned], firsts[turned] + 1).of(pairs, ways)
+        passing = leaving[journeys.goes_on[leaving + 1] & self._is_target[journeys.pages[leaving]]]
+        from_target = self._tally(journeys.pages[passing], passing + 1).of(detours.targets[pairs], ways)
+        return _Exits(pairs, ways, takers[rows], hits, turned_hits, from_target)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, pair_keys, split_keys, spread
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, ranges, runs, spread
 from weblogmine.engine.advice.journeys import Journeys
 from weblogmine.engine.advice.structure import Structure
 
@@ -42,23 +42,54 @@ class Spans:
         return spread(self.firsts + 1, self.clicks - 1)
 
 
-def onward_spans(journeys: Journeys) -> Spans:
-    """From every step to every new page that follows it within the window."""
-    firsts, lasts = [], []
-    starts = np.flatnonzero(journeys.goes_on).astype(np.int32)
-    for distance in range(1, WINDOW + 1):
-        ends = starts + distance
-        new = ~journeys.returned[ends]
-        firsts.append(starts[new])
-        lasts.append(ends[new])
-        starts = starts[journeys.goes_on[ends]]
-    return Spans(np.concatenate(firsts), np.concatenate(lasts))
+class LongWays:
+    """Every detour: from the last step on a page to each new page 2 to WINDOW clicks later, by pair of pages."""
+
+    def __init__(self, journeys: Journeys) -> None:
+        self._steps = journeys.by_page.steps
+        self._keys = _detour_keys(journeys)
+        targets, sources = self._keys >> 36, journeys.by_page.pages[self._places(self._keys)]
+        self._starts, self.counts = runs(targets, sources)
+        self.sources, self.targets = sources[self._starts], targets[self._starts]
+
+    def spans(self, pairs: Ints) -> Spans:
+        """Pair after pair, each in order of time."""
+        keys = self._keys[ranges(self._starts[pairs], self.counts[pairs])]
+        firsts = self._steps[self._places(keys)]
+        return Spans(firsts, firsts + (keys & 15))
+
+    @staticmethod
+    def _places(keys: Ints) -> Ints:
+        places = keys >> 4
+        places &= 0xFFFFFFFF
+        return places
+
+
+def _detour_keys(journeys: Journeys) -> Ints:
+    """Sorted. Each holds the target (27 bits), the first step's place by page (32), and the clicks (4)."""
+    places = np.empty(len(journeys), np.int64)
+    places[journeys.by_page.steps] = np.arange(0, len(journeys) << 4, 1 << 4)
+    parts, firsts = [], np.flatnonzero(journeys.goes_on)
+    for clicks in range(2, WINDOW + 1):
+        firsts = firsts[journeys.goes_on[clicks - 1 :][firsts] & (journeys.by_page.next_seen[firsts] > firsts + clicks)]
+        new = firsts[~journeys.returned[clicks:][firsts]]
+        parts.append(np.left_shift(journeys.pages[clicks:][new], 36, dtype=np.int64) | places[new] | clicks)
+    keys = np.concatenate(parts)
+    keys.sort()
+    return keys
+
+
+def approaches(journeys: Journeys, arrivals: Ints) -> tuple[Ints, Ints]:
+    """The steps within the window before each arrival, and how many each has."""
+    lengths = np.minimum(journeys.clicks_so_far[arrivals], WINDOW)
+    return ranges(arrivals - lengths, lengths), lengths
 
 
 def backs_out(journeys: Journeys, spans: Spans, returns: Flags) -> Flags:
     """Whether each span has one of `returns` to a page seen before its first."""
     owners, steps = spans.between()
-    out = returns[steps] & (journeys.first_seen[steps] < journeys.first_seen[spans.firsts][owners])
+    first_seen = journeys.by_page.first_seen
+    out = returns[steps] & (first_seen[steps] < first_seen[spans.firsts][owners])
     return np.bincount(owners[out], minlength=len(spans)) > 0
 
 
@@ -67,22 +98,18 @@ class Detours:
     """Candidate pairs, and the spans that connect them: at most one a session for each pair."""
 
     structure: Structure
-    onward: Spans
     sources: Ints
     targets: Ints
+    counts: Ints
     spans: Spans  # grouped by pair
-    owners: Ints  # the pair of each span
     popular_rate: Floats  # how often each pair's target follows any page at all, leaving the pair's own sessions out
 
     @classmethod
-    def of(cls, structure: Structure, min_sessions: int = MIN_SESSIONS) -> "Detours":
-        journeys = structure.journeys
-        onward = onward_spans(journeys)
-        indirect = onward[np.flatnonzero((onward.clicks > 1) & (journeys.next_seen[onward.firsts] > onward.lasts))]
-        keys = pair_keys(journeys.pages[indirect.firsts], journeys.pages[indirect.lasts])
-        chosen, popular_rate = _candidates(structure, onward, keys, min_sessions)
-        rows, owners = _matches(keys, chosen)
-        return cls(structure, onward, *split_keys(chosen), indirect[rows], owners, popular_rate)
+    def of(cls, structure: Structure) -> "Detours":
+        ways = LongWays(structure.journeys)
+        pairs, popular_rate = _candidates(structure, ways)
+        sources, targets = ways.sources[pairs], ways.targets[pairs]
+        return cls(structure, sources, targets, ways.counts[pairs], ways.spans(pairs), popular_rate)
 
     @property
     def journeys(self) -> Journeys:
@@ -92,8 +119,9 @@ class Detours:
         return self.spans[self._bounds[pair] : self._bounds[pair + 1]]
 
     @cached_property
-    def counts(self) -> Ints:
-        return np.diff(self._bounds)
+    def owners(self) -> Ints:
+        """The pair of each span."""
+        return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
 
     @cached_property
     def tries(self) -> Ints:
@@ -113,30 +141,30 @@ class Detours:
 
     @cached_property
     def _bounds(self) -> Ints:
-        return np.searchsorted(self.owners, np.arange(len(self.sources) + 1))
+        return np.append(0, np.cumsum(self.counts))
 
 
 def _departures(journeys: Journeys) -> Ints:
-    last_of_page = journeys.next_seen == len(journeys)
+    last_of_page = journeys.by_page.next_seen == len(journeys)
     return np.bincount(journeys.pages[journeys.goes_on & last_of_page], minlength=len(journeys.names))
 
 
-def _popular_rate(journeys: Journeys, onward: Spans, targets: Ints, counts: Ints) -> Floats:
-    size = len(journeys.names)
-    follows = np.bincount(journeys.pages[onward.lasts], minlength=size)[targets]
-    arrivals = np.bincount(journeys.pages[~journeys.returned & ~journeys.landed], minlength=size)[targets]
+def _popular_rate(journeys: Journeys, targets: Ints, counts: Ints) -> Floats:
+    new = ~journeys.returned & ~journeys.landed
+    follows = np.bincount(journeys.pages, np.minimum(journeys.clicks_so_far, WINDOW) * new)[targets]
+    arrivals = np.bincount(journeys.pages, new)[targets]
     return np.minimum((follows * (1 - counts / arrivals) + 1) / (np.count_nonzero(journeys.goes_on) + 2), 1)
 
 
-def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: int) -> tuple[Ints, Floats]:
-    """The sorted keys of pairs that are common enough and have no link, and their popular rates."""
-    keys, counts = np.unique(keys, return_counts=True)
-    keys, counts = keys[counts >= min_sessions], counts[counts >= min_sessions]
-    sources, targets = split_keys(keys)
+def _candidates(structure: Structure, ways: LongWays) -> tuple[Ints, Floats]:
+    """The pairs that are common enough and have no link, by source and target, and their popular rates."""
+    pairs = np.flatnonzero(ways.counts >= MIN_SESSIONS)
+    pairs = pairs[np.argsort(ways.sources[pairs], kind="stable")]
+    sources, targets, counts = ways.sources[pairs], ways.targets[pairs], ways.counts[pairs]
     shares = counts / _departures(structure.journeys)[sources]
     unlinked = structure.clicks_between(sources, targets) <= _DIRECT_SHARE[structure.journeys.has_referrers] * counts
     is_root = targets == structure.journeys.visits.page_id("/")
-    popular = _popular_rate(structure.journeys, onward, targets, counts)
+    popular = _popular_rate(structure.journeys, targets, counts)
     common = shares >= np.clip(1.5 * popular, MIN_SHARE, BUSY_SHARE)
     usable = np.flatnonzero(common & unlinked & ~structure.in_menu[targets] & ~is_root)
     strongest = np.argsort(-(counts * shares)[usable], kind="stable")[:_MAX_CANDIDATES]
@@ -144,17 +172,4 @@ def _candidates(structure: Structure, onward: Spans, keys: Ints, min_sessions: i
     # Judging a pair costs a row for each of its spans and each link from its source.
     rows = np.cumsum(counts[chosen] + count_in(structure.sources, sources[chosen]))
     chosen = np.sort(chosen[rows <= _MAX_ROWS])
-    return keys[chosen], popular[chosen]
-
-
-def _matches(keys: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    """The rows whose key is among the chosen, grouped by key, and the place of each one's key."""
-    # A small hash table rules out most rows far faster than a search.
-    size = 1_000_003
-    table = np.zeros(size, bool)
-    table[chosen % size] = True
-    rows = np.flatnonzero(table[keys % size])
-    places = np.minimum(np.searchsorted(chosen, keys[rows]), len(chosen) - 1)
-    found = chosen[places] == keys[rows]
-    owners, grouped = split_keys(np.sort(pair_keys(places[found], rows[found])))
-    return grouped, owners
+    return pairs[chosen], popular[chosen]

@@ -36,7 +36,7 @@ def _detours(journeys: Journeys, source: int, target: str) -> tuple[Ints, Flags]
         return journeys.sessions[steps], np.zeros(len(steps), bool)
     arrivals = np.append(journeys.first_steps_on(page), -1)
     ends = arrivals[np.searchsorted(arrivals[:-1], steps)]
-    reached = (journeys.sessions[ends] == journeys.sessions[steps]) & (ends < journeys.next_seen[steps])
+    reached = (journeys.sessions[ends] == journeys.sessions[steps]) & (ends < journeys.by_page.next_seen[steps])
     return journeys.sessions[steps], reached & (ends > steps + 1) & (ends <= steps + WINDOW)
 
 

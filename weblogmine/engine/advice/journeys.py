@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, commonest, pair_keys, split_keys, spread
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, commonest, ranges
 from weblogmine.engine.advice.item import Sample, Stop
+from weblogmine.engine.sessions.by_page import StepsByPage
 from weblogmine.engine.sessions.schema import NO_REFERRER
 from weblogmine.engine.sessions.visits import Visits
 
@@ -57,32 +58,29 @@ class Journeys:
     @cached_property
     def page_sessions(self) -> Ints:
         """By page id."""
-        return np.bincount(self.pages[self.first_seen == np.arange(len(self))], minlength=len(self.names))
+        return np.bincount(self.pages[~self.by_page.returned], minlength=len(self.names))
 
     @cached_property
-    def first_seen(self) -> Ints:
-        """The first step of the session on the same page."""
-        return _first_seen(*self._by_page)
+    def by_page(self) -> StepsByPage:
+        return StepsByPage.of(self.pages, self.sessions)
 
     @cached_property
-    def next_seen(self) -> Ints:
-        """The next step of the session on the same page, or one past the last of all."""
-        steps, repeat = self._by_page
-        later = np.full_like(steps, len(steps))
-        later[steps[:-1][repeat[1:]]] = steps[repeat]
-        return later
+    def clicks_so_far(self) -> Ints:
+        """Since the session began."""
+        steps = np.arange(len(self), dtype=np.int32)
+        return steps - np.maximum.accumulate(steps * self.landed)
 
     def steps_on(self, page: int) -> Ints:
         start, end = self._page_bounds[page : page + 2]
-        return self._by_page[0][start:end]
+        return self.by_page.steps[start:end]
 
     def steps_on_any(self, pages: Ints) -> Ints:
         starts = self._page_bounds[pages]
-        return self._by_page[0][spread(starts, self._page_bounds[pages + 1] - starts)[1]]
+        return self.by_page.steps[ranges(starts, self._page_bounds[pages + 1] - starts)]
 
     def first_steps_on(self, page: int) -> Ints:
         steps = self.steps_on(page)
-        return steps[self.first_seen[steps] == steps]
+        return steps[~self.by_page.returned[steps]]
 
     def has_enough_visitors(self, steps: Ints) -> bool:
         """Whether these steps are more than the habit of one or two people."""
@@ -98,6 +96,7 @@ class Journeys:
         ]
 
     def usual_route(self, firsts: Ints, lasts: Ints) -> list[Stop]:
+        """The commonest of the latest routes. The spans are in order of time."""
         firsts, lasts = firsts[-_ROUTES_COMPARED:], lasts[-_ROUTES_COMPARED:]
         routes: dict[bytes, int] = {}
         spans = zip(firsts.tolist(), lasts.tolist(), strict=True)
@@ -116,12 +115,8 @@ class Journeys:
         return samples
 
     @cached_property
-    def _by_page(self) -> tuple[Ints, Flags]:
-        return _group_by_page(self.pages, self.sessions)
-
-    @cached_property
     def _page_bounds(self) -> Ints:
-        return np.append(0, np.bincount(self.pages, minlength=len(self.names)).cumsum())
+        return np.searchsorted(self.by_page.pages, np.arange(len(self.names) + 1, dtype=np.int32))
 
     @cached_property
     def _visitor_keys(self) -> Ints:
@@ -132,47 +127,42 @@ def trace(visits: Visits) -> Journeys:
     pages, sessions = visits.pages, visits.sessions
     follows = np.append(False, sessions[1:] == sessions[:-1])
     previous = np.where(follows, np.roll(pages, 1), NO_REFERRER)
-    has_referrers = bool(np.count_nonzero(visits.referrers[follows] >= 0) > 0.2 * np.count_nonzero(follows))
+    has_referrers = bool(np.count_nonzero(follows & (visits.referrers >= 0)) > 0.2 * np.count_nonzero(follows))
     clicked_on = np.where(visits.referrers == pages, NO_REFERRER, visits.referrers) if has_referrers else previous
-    first_seen = _first_seen(*_group_by_page(pages, sessions))
-    returned = first_seen != np.arange(len(pages))
+    returned = visits.by_page.returned
     elsewhere = follows & (clicked_on != previous)
     # A new page clicked from elsewhere than the last one gets that page inserted before it.
     silent = elsewhere & ~returned & (clicked_on >= 0)
     back = returned & elsewhere
     shows_back = bool(np.count_nonzero(back | silent) > 0.05 * np.count_nonzero(returned | silent))
     if not shows_back:
-        back = returned & (pages == np.roll(previous[first_seen], 1))
-    dwell = np.where(np.roll(follows, -1) & ~returned, np.roll(visits.times, -1) - visits.times, np.nan)
-    origin = np.repeat(np.arange(len(pages)), 1 + silent)
-    inserted = np.append(origin[1:] == origin[:-1], False)
-    walked = np.where(inserted, clicked_on[origin], pages[origin])
-    kept, pressed = _last_of_returns(walked, sessions[origin], returned[origin] | inserted, back[origin] | inserted)
-    origin, inserted = origin[kept], inserted[kept]
+        back = returned & (pages == np.roll(previous[visits.by_page.first_seen], 1))
+    stay = np.append(np.diff(visits.times).astype(np.float32), np.float32(np.nan))
+    stay[returned | ~np.roll(follows, -1)] = np.nan
+    places = np.flatnonzero(silent)
+    walked, returned, back, sessions, times, stay = (
+        np.insert(values, places, inserted)
+        for values, inserted in (
+            (pages, clicked_on[places]),
+            (returned, True),
+            (back, True),
+            (sessions, sessions[places]),
+            (visits.times, visits.times[places]),
+            (stay, np.nan),
+        )
+    )
+    kept, pressed = _last_of_returns(walked, sessions, returned, back)
     return Journeys(
         visits,
         has_referrers,
         shows_back,
         pages=walked[kept],
-        sessions=sessions[origin],
-        times=visits.times[origin],
-        dwell=np.where(inserted, np.nan, dwell[origin]),
-        returned=returned[origin] | inserted,
+        sessions=sessions[kept],
+        times=times[kept],
+        dwell=stay[kept],
+        returned=returned[kept],
         pressed_back=pressed,
     )
-
-
-def _first_seen(steps: Ints, repeat: Flags) -> Ints:
-    firsts = np.empty_like(steps)
-    firsts[steps] = steps[np.maximum.accumulate(np.where(repeat, 0, np.arange(len(steps))))]
-    return firsts
-
-
-def _group_by_page(pages: Ints, sessions: Ints) -> tuple[Ints, Flags]:
-    """Steps sorted by page, and whether each repeats the one before in page and session."""
-    sorted_pages, steps = split_keys(np.sort(pair_keys(pages, np.arange(len(pages)))))
-    owners = sessions[steps]
-    return steps, np.append(False, (sorted_pages[1:] == sorted_pages[:-1]) & (owners[1:] == owners[:-1]))
 
 
 def _last_of_returns(pages: Ints, sessions: Ints, returned: Flags, pressed: Flags) -> tuple[Ints, Flags]:
@@ -180,5 +170,5 @@ def _last_of_returns(pages: Ints, sessions: Ints, returned: Flags, pressed: Flag
     leads_on = np.append((sessions[1:] == sessions[:-1]) & ~returned[1:], False)
     kept = np.flatnonzero(~returned | leads_on)
     kept = kept[~returned[kept] | (pages[kept] != np.roll(pages[kept], 1))]
-    presses = np.diff(np.cumsum(pressed)[kept], prepend=0)
+    presses = np.diff(np.cumsum(pressed, dtype=np.int32)[kept], prepend=np.int32(0))
     return kept, returned[kept] & (presses > 0)

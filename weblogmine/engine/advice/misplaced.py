@@ -13,7 +13,7 @@ from weblogmine.engine.advice.structure import Structure
 
 def is_misplaced(structure: Structure, pick: Pick) -> bool:
     journeys, spans = structure.journeys, pick.spans
-    looks = journeys.first_seen[spans.firsts]
+    looks = journeys.by_page.first_seen[spans.firsts]
     is_the_norm = len(spans) >= max(0.6 * pick.tries, 0.4 * journeys.page_sessions[pick.target])
     if not pick.specific and not is_the_norm:
         return False

@@ -1,6 +1,7 @@
 """The best pages to carry a banner or link for a page that is to be promoted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -27,16 +28,20 @@ class Carrier:
 class Audience:
     """Who saw what: small enough to read while a page waits."""
 
-    pages: pl.DataFrame  # page, private; a page's id is its row
+    pages: pl.DataFrame  # page; a page's id is its row
     seen: pl.DataFrame  # session, page
 
     @classmethod
     def of(cls, visits: Visits) -> "Audience":
         first = max(0, len(visits) - MAX_SESSIONS)
-        steps = slice(visits.bounds[first], None)
-        seen = pl.DataFrame({"session": visits.sessions[steps] - first, "page": visits.pages[steps]})
-        pages = pl.DataFrame({"page": visits.names, "private": is_private(visits.names)})
-        return cls(pages, seen.unique(maintain_order=True))
+        new = ~visits.by_page.returned
+        new[: visits.bounds[first]] = False
+        seen = pl.DataFrame({"session": visits.sessions[new] - first, "page": visits.pages[new]})
+        return cls(visits.names.to_frame("page"), seen)
+
+    @cached_property
+    def private(self) -> Flags:
+        return is_private(self.pages["page"])
 
     def stand_ins(self, page: str) -> Flags:
         """The page itself or, if nobody has seen it yet, the others in its folder."""
@@ -54,7 +59,7 @@ class Audience:
         reach = np.bincount(pages[open_rows], minlength=len(names))
         added = reach.copy()
         carriers: list[Carrier] = []
-        usable = ~self.pages["private"].to_numpy()
+        usable = ~self.private
         while len(carriers) < count and (worth := added * affinity * (usable & (added >= _MIN_REACH))).any():
             best = int(worth.argmax())
             carriers.append(Carrier(names[best], int(reach[best]), int(added[best]), float(affinity[best])))

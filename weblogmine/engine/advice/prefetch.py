@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Ints
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints
 from weblogmine.engine.advice.public import public_pages
 from weblogmine.engine.advice.structure import Structure
 
@@ -55,7 +55,8 @@ def plan_prefetch(structure: Structure, zone_offset: int = 0) -> Prefetch:
     plain = ~journeys.visits.names.str.contains(r"[?*]").to_numpy()
     demand *= public_pages(journeys.visits) & plain
     chosen: list[tuple[float, int, float, float]] = []
-    for page in np.argsort(-demand, kind="stable")[: min(_PAGES_TRIED, np.count_nonzero(demand))].tolist():
+    tried = np.argsort(-demand, kind="stable")[: min(_PAGES_TRIED, np.count_nonzero(demand))]
+    for page in tried[_best_hit_rate(structure, later)[tried] >= MIN_HIT_RATE].tolist():
         sessions, hit, weight = _fetches(structure, page)
         early = hit[~later[sessions]]
         if len(early) >= _MIN_FETCHES and early.mean() >= MIN_HIT_RATE:
@@ -69,6 +70,15 @@ def plan_prefetch(structure: Structure, zone_offset: int = 0) -> Prefetch:
         hits=round(sum(hits for _, _, _, hits in chosen)),
         clicks=int(np.count_nonzero(moves & later[journeys.sessions])),
     )
+
+
+def _best_hit_rate(structure: Structure, later: Flags) -> Floats:
+    """By page, on the earlier sessions: if every session on it had come from the busiest page that links to it."""
+    journeys = structure.journeys
+    seen = np.bincount(journeys.pages, ~journeys.by_page.returned & ~later[journeys.sessions], structure.size)
+    busiest = np.ones(structure.size)
+    np.maximum.at(busiest, structure.targets, seen[structure.sources])
+    return seen / busiest
 
 
 def _fetches(structure: Structure, page: int) -> tuple[Ints, Flags, float]:

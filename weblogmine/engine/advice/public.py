@@ -2,9 +2,8 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from weblogmine.engine.advice.arrays import pair_keys, split_keys
+from weblogmine.engine.advice.arrays import Flags, pair_keys, runs
 from weblogmine.engine.sessions.visits import Visits
 
 MIN_PUBLIC_VISITORS = 10
@@ -44,18 +43,19 @@ _TOKENS = r"(?i:[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16})|[0-9]{12}|([A-Z0-9]{4,}-)
 _MARKUP = r'[<>"\\\x00-\x1f]'
 
 
-def public_pages(visits: Visits) -> NDArray[np.bool_]:
+def public_pages(visits: Visits) -> Flags:
     """By page id."""
     # Two visitors who share the low half of their hash count as one, which errs on the safe side.
     visitor = (visits.frame["visitor"].to_numpy() & 0xFFFFFFFF)[visits.sessions]
-    keys = np.sort(pair_keys(visits.pages, visitor))
-    pages, _ = split_keys(keys[np.diff(keys, prepend=-1) > 0])
-    public = np.bincount(pages, minlength=len(visits.names)) >= MIN_PUBLIC_VISITORS
+    keys = pair_keys(visits.pages, visitor)
+    keys.sort()
+    visitors = np.bincount(keys[runs(keys)[0]] >> 32, minlength=len(visits.names))
+    public = visitors >= MIN_PUBLIC_VISITORS
     public[public] = ~is_private(visits.names.filter(public))
     return public
 
 
-def is_private(names: pl.Series) -> NDArray[np.bool_]:
+def is_private(names: pl.Series) -> Flags:
     """Addresses that act, belong to an account or hold what may be a secret."""
     telling = f"{_ACTIONS}|{_ACCOUNT_AREAS}"
     known = f"{telling}|{_COMPANIONS}"

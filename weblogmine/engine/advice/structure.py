@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, pair_keys, split_keys, spread
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, Tally, ranges
 from weblogmine.engine.advice.journeys import Journeys
 
 # A link is a usual way to a page if it brings at least this much of what the page's best link brings.
@@ -17,6 +17,7 @@ _BUSY_PAGES = 50
 @dataclass(frozen=True, eq=False)
 class Structure:
     journeys: Journeys
+    _tally: Tally
     # The links seen, sorted by source and target.
     sources: Ints
     targets: Ints
@@ -33,8 +34,8 @@ class Structure:
                 journeys.pages,
             )
         clicked = (sources >= 0) & (sources != targets)
-        keys, clicks = np.unique(pair_keys(sources[clicked], targets[clicked]), return_counts=True)
-        return cls(journeys, *split_keys(keys), clicks)
+        tally = Tally(sources[clicked], targets[clicked], len(journeys.names))
+        return cls(journeys, tally, *tally.pairs())
 
     @property
     def size(self) -> int:
@@ -47,9 +48,7 @@ class Structure:
         return int(np.bincount(self.journeys.pages[self.journeys.landed]).argmax()) if root is None else root
 
     def clicks_between(self, sources: Ints, targets: Ints) -> Ints:
-        keys = pair_keys(sources, targets)
-        places = np.searchsorted(self._keys, keys)
-        return np.where(self._keys[places] == keys, self._clicks[places], 0)
+        return self._tally.of(sources, targets)
 
     def links_from(self, page: int) -> Ints:
         return self.targets[slice(*np.searchsorted(self.sources, [page, page + 1]))]
@@ -114,14 +113,6 @@ class Structure:
         return template if 2 * count > self.size else None
 
     @cached_property
-    def _keys(self) -> Ints:
-        return np.append(pair_keys(self.sources, self.targets), np.iinfo(np.int64).max)
-
-    @cached_property
-    def _clicks(self) -> Ints:
-        return np.append(self.clicks, 0)
-
-    @cached_property
     def _tree(self) -> tuple[Ints, Ints]:
         parents, depths = np.full(self.size, -1), np.full(self.size, -1)
         self._descend(np.array([self.home]), 0, parents, depths)
@@ -139,7 +130,7 @@ class Structure:
         bounds = np.searchsorted(self.sources[self._usual_links], np.arange(self.size + 1))
         depths[level] = depth
         while len(level) and depth < _MAX_DEPTH:
-            links = self._usual_links[spread(bounds[level], bounds[level + 1] - bounds[level])[1]]
+            links = self._usual_links[ranges(bounds[level], bounds[level + 1] - bounds[level])]
             links = links[depths[self.targets[links]] < 0]
             links = links[np.argsort(-self.clicks[links], kind="stable")]
             level, best = np.unique(self.targets[links], return_index=True)

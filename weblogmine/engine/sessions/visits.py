@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from weblogmine.engine.logs.keys import stable_hashes
+from weblogmine.engine.sessions.by_page import StepsByPage
 from weblogmine.engine.sessions.schema import NO_REFERRER, OUTSIDE_REFERRER, sessions_from_pages
 
 # A page of the site that nobody in these sessions viewed.
@@ -56,6 +57,10 @@ class Visits:
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.bounds))
 
     @cached_property
+    def by_page(self) -> StepsByPage:
+        return StepsByPage.of(self.pages, self.sessions)
+
+    @cached_property
     def times(self) -> NDArray[np.int64]:
         """The time of each step."""
         return self.starts[self.sessions] + self._flat("offsets").to_numpy()
@@ -91,6 +96,10 @@ class Visits:
 
     def _referrer_ids(self, keys: pl.Series) -> pl.Series:
         special = pl.Series([NO_REFERRER, OUTSIDE_REFERRER])
-        known = pl.concat([special, stable_hashes(self.names)])
+        known = pl.concat([special, self._name_hashes])
         ids = pl.concat([special, pl.int_range(len(self.names), eager=True)])
         return keys.replace_strict(known, ids, default=UNSEEN_REFERRER, return_dtype=pl.Int32)
+
+    @cached_property
+    def _name_hashes(self) -> pl.Series:
+        return stable_hashes(self.names)
