@@ -74,7 +74,8 @@ def reason(item: Item, link_exists: bool | None) -> str:
             )
         case "broken_link":
             left = percent(facts["left"] / item.sessions)
-            return f"{sessions} sessions got error {facts['status']} there, and {left} of them went no further."
+            via = f" The link itself is to {facts['via']}, which redirects there." if facts.get("via") else ""
+            return f"{sessions} sessions got error {facts['status']} there, and {left} of them went no further.{via}"
         case "redirected_link":
             cause = " A slash, https or www is probably missing." * (facts["intended"] == item.target)
             return f"{sessions} sessions waited for a {facts['status']} redirect.{cause}"

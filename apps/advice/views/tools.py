@@ -16,9 +16,9 @@ from apps.advice.audience import audience_of
 from apps.advice.shown import Reviewed, review_view
 from apps.sites.models import Site
 from apps.ui.downloads import download
-from weblogmine.engine.advice.link_map import page_name
 from weblogmine.engine.advice.prefetch import Prefetch, speculation_rules
 from weblogmine.engine.errors import InputError
+from weblogmine.engine.logs.addresses import names_of
 
 PAGES_PER_PAGE = 50
 
@@ -31,7 +31,7 @@ def placement(request: HttpRequest, shown: Reviewed) -> HttpResponse:
         return shown.render(request, "placement")
     audience = audience_of(shown.run)
     if page not in audience.pages["page"] and shown.review.first_day:
-        page = page_name(page, shown.site.cleaning_settings())
+        [page] = names_of([page], shown.site.cleaning_settings())
     carriers = audience.carriers(page)
     exists = link_maps.links_exist(link_maps.link_map_of(shown.site), [(carrier.page, page) for carrier in carriers])
     return shown.render(

@@ -175,6 +175,34 @@ def test_redirects_are_reported_unless_they_do_a_job(referrers):
     ]
 
 
+@pytest.mark.parametrize("referrers", [True, False])
+def test_a_temporary_redirect_that_adds_a_slash_is_reported(referrers):
+    assert listed({"/a /docs!302 /docs": 4}, referrers=referrers) == [("redirected_link", "/a", "/docs", 4)]
+
+
+@pytest.mark.parametrize("referrers", [True, False])
+def test_a_chain_of_redirects_is_one_link(referrers):
+    (item,) = advise(visits_of({"/a /oldest!301 /old!301 /new": 6}, referrers=referrers)).items
+    assert (item.source, item.target, item.facts["intended"]) == ("/a", "/oldest", "/new")
+
+
+def test_a_redirect_to_a_dead_address_names_the_link_itself():
+    (item,) = advise(visits_of({"/a /old!301 /gone!404": 6})).items
+    assert item.today == [("/a", "start"), ("/old", "redirect"), ("/gone", "broken")]
+
+
+@pytest.mark.parametrize(("address", "intended"), [("/gone", None), ("/blog/onee", "/blog/one"), ("/one", "/blog/one")])
+def test_a_short_name_in_another_folder_is_meant_only_if_it_is_the_same(address, intended):
+    (item,) = advise(visits_of({f"/about {address}!404": 4} | OTHERS)).items
+    assert item.facts["intended"] == intended
+
+
+@pytest.mark.parametrize("log", LOGS[:2])
+def test_a_page_found_straight_after_backing_out_is_misplaced(log):
+    routes = {"/ /shop < /returns": 20, "/ /shop /shop/hats": 8, "/ /shop /shop/socks": 8}
+    assert listed(routes | OTHERS, **log) == [("misplaced", "/shop", "/returns", 20)]
+
+
 def test_a_much_wanted_deep_page_is_buried():
     (item,) = advise(visits_of({"/ /more /legal /forms /refund": 25} | OTHERS)).items
     assert (item.kind, item.target, item.facts["depth"], item.clicks_saved) == ("buried", "/refund", 4, 75)

@@ -81,3 +81,8 @@ def test_unpacking_stops_at_the_limit(monkeypatch):
     monkeypatch.setattr(link_map, "MAX_SITEMAP_BYTES", 100)
     with pytest.raises(InputError, match="larger than the limit"):
         read(gzip.compress(SITEMAP.encode()))
+
+
+def test_doubtful_numbers_in_other_columns_do_not_matter():
+    table = 'Address,Words\nhttps://example.com/a,about 900\nhttps://example.com/b,"1,234"\nhttps://example.com/c,800\n'
+    assert read(table) == read(table.replace("about ", "")) == [(None, "/a"), (None, "/b"), (None, "/c")]

@@ -7,15 +7,15 @@ from difflib import SequenceMatcher
 import numpy as np
 import polars as pl
 
-from weblogmine.engine.advice.item import Item
+from weblogmine.engine.advice.item import Item, Stop
 from weblogmine.engine.advice.journeys import Journeys
-from weblogmine.engine.advice.misses import MissedLink, link_facts, link_misses, miss_samples, missed_links
+from weblogmine.engine.advice.misses import NOT_FOUND, MissedLink, link_facts, link_misses, miss_samples, missed_links
 
-NOT_FOUND = (404, 410)
 # A dead end costs more than the click: many give up.
 _WEIGHT = 4
 _SHORTLIST = 6
 _ALIKE = 0.8
+_TELLING_LENGTH = 6
 _COMPARED_CHARACTERS = 120
 
 
@@ -24,6 +24,8 @@ def broken_links(journeys: Journeys) -> Iterator[Item]:
         if _works_now(journeys, link):
             continue
         source, intended = journeys.names[link.sources[0]], _intended_page(journeys, link)
+        redirect: list[Stop] = [(via, "redirect")] if (via := link.via) else []
+        left = int((link.clicks["next"] < 0).sum())
         yield Item(
             "broken_link",
             source,
@@ -31,10 +33,10 @@ def broken_links(journeys: Journeys) -> Iterator[Item]:
             link.sessions,
             clicks_saved=link.sessions,
             score=_WEIGHT * link.sessions,
-            today=[(source, "start"), (link.address, "broken")],
+            today=[(source, "start"), *redirect, (link.address, "broken")],
             after=[(source, "start"), (intended, "new")] if intended else [(source, "start")],
             samples=miss_samples(journeys, link, "broken"),
-            facts=link_facts(journeys, link) | {"intended": intended, "left": int((link.clicks["next"] < 0).sum())},
+            facts=link_facts(journeys, link) | {"intended": intended, "left": left, "via": via},
         )
 
 
@@ -80,4 +82,13 @@ def _likeness(address: str, name: str) -> float:
     whole = SequenceMatcher(
         None, address[-_COMPARED_CHARACTERS:].lower(), name[-_COMPARED_CHARACTERS:].lower()
     ).quick_ratio()
-    return 0.75 * SequenceMatcher(None, _last_part(address), _last_part(name)).ratio() + 0.25 * whole
+    ours, theirs = _last_part(address), _last_part(name)
+    last = SequenceMatcher(None, ours, theirs).ratio()
+    # Short words resemble each other by chance, so in another folder they must be the same.
+    if ours != theirs and min(len(ours), len(theirs)) < _TELLING_LENGTH and _folder(address) != _folder(name):
+        last /= 2
+    return 0.75 * last + 0.25 * whole
+
+
+def _folder(address: str) -> str:
+    return address.rstrip("/").rpartition("/")[0].lower()

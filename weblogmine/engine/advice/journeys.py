@@ -96,8 +96,10 @@ class Journeys:
         ]
 
     def usual_route(self, firsts: Ints, lasts: Ints) -> list[Stop]:
-        """The commonest of the latest routes. The spans are in order of time."""
+        """The commonest of the latest routes, and of those the shortest. The spans are in order of time."""
         firsts, lasts = firsts[-_ROUTES_COMPARED:], lasts[-_ROUTES_COMPARED:]
+        by_length = np.argsort(lasts - firsts, kind="stable")
+        firsts, lasts = firsts[by_length], lasts[by_length]
         routes: dict[bytes, int] = {}
         spans = zip(firsts.tolist(), lasts.tolist(), strict=True)
         alike = [routes.setdefault(self.pages[a : b + 1].tobytes(), index) for index, (a, b) in enumerate(spans)]

@@ -10,7 +10,7 @@ from xml.parsers import expat
 import polars as pl
 
 from weblogmine.engine.errors import InputError
-from weblogmine.engine.explain.tables import find_column, read_table
+from weblogmine.engine.explain.tables import find_column, read_texts
 from weblogmine.engine.logs.kinds import Target, target_kinds
 from weblogmine.engine.logs.names import fold_host, grouped, page_names, split_addresses, tidy_paths
 from weblogmine.engine.logs.settings import CleaningSettings
@@ -61,13 +61,6 @@ def read_link_map(stream: BinaryIO, settings: CleaningSettings, hosts: tuple[str
     return named.unique().sort("source", "target")
 
 
-def page_name(address: str, settings: CleaningSettings) -> str:
-    """The name that cleaning would give an address that someone typed."""
-    parts = split_addresses(pl.Series([address]))
-    names = page_names(tidy_paths(parts["path"], ignore_case=False), parts["query"], settings, ignore_case=False)
-    return names.to_frame().select(grouped(pl.col("page"), settings.page_groups)).item()
-
-
 def _addresses(stream: BinaryIO) -> pl.DataFrame:
     head = stream.read(1000)
     stream.seek(0)
@@ -79,7 +72,7 @@ def _addresses(stream: BinaryIO) -> pl.DataFrame:
         return _pages(pl.Series(list(_sitemap_addresses(stream)), dtype=pl.String))
     if text.lower().startswith(("http://", "https://", "/")):
         return _listed(stream)
-    return _from_table(read_table(stream))
+    return _from_table(read_texts(stream))
 
 
 def _gunzipped(stream: BinaryIO) -> bytes:
@@ -138,7 +131,6 @@ def _sitemap_addresses(stream: BinaryIO) -> Iterator[str]:
 
 
 def _from_table(table: pl.DataFrame) -> pl.DataFrame:
-    table = table.cast(pl.String)
     source, target = find_column(table, *_SOURCE_COLUMNS), find_column(table, *_TARGET_COLUMNS)
     if source and target:
         # Crawlers also list images, scripts, redirects and canonical tags.

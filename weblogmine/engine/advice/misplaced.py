@@ -7,7 +7,8 @@ import numpy as np
 
 from weblogmine.engine.advice.chance import MIN_LIFT
 from weblogmine.engine.advice.detours import backs_out
-from weblogmine.engine.advice.picking import Pick, is_read, median_dwell
+from weblogmine.engine.advice.picking import Pick
+from weblogmine.engine.advice.reading import is_read, median_dwell
 from weblogmine.engine.advice.structure import Structure
 
 
@@ -18,11 +19,11 @@ def is_misplaced(structure: Structure, pick: Pick) -> bool:
     if not pick.specific and not is_the_norm:
         return False
     # Someone who arrives on a page from outside made no guess in choosing it.
-    if journeys.landed[looks].mean() > 0.2 or is_read(journeys, looks, spans):
+    if journeys.landed[looks].mean() > 0.2 or is_read(structure, looks, spans):
         return False
     # Those who first opened something under it may simply have moved on to their next wish.
     opened = structure.depths[journeys.pages[spans.firsts + 1]] > structure.depths[pick.source]
-    if opened.mean() > 0.7 and (pick.lift < 2 * MIN_LIFT or is_read(journeys, spans.firsts[opened] + 1, spans)):
+    if opened.mean() > 0.7 and (pick.lift < 2 * MIN_LIFT or is_read(structure, spans.firsts[opened] + 1, spans)):
         return False
     backed_out = _backed_out_share(structure, pick)
     glanced = 2 * median_dwell(journeys.dwell[looks]) < median_dwell(journeys.dwell[spans.lasts])

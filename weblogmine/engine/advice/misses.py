@@ -10,6 +10,10 @@ from weblogmine.engine.advice.arrays import Ints, pair_keys
 from weblogmine.engine.advice.item import How, Sample
 from weblogmine.engine.advice.journeys import SAMPLES, Journeys
 
+NOT_FOUND = (404, 410)
+PERMANENT_REDIRECTS = (301, 308)
+REDIRECTS = (*PERMANENT_REDIRECTS, 302, 307)
+
 _MIN_VISITORS = 2
 _MAX_LINKS = 60
 # With more linking pages than this, the link is in a template, and one item covers them all.
@@ -29,14 +33,21 @@ class MissedLink:
     def sessions(self) -> int:
         return self.clicks.height
 
+    @property
+    def via(self) -> str | None:
+        """The address in the link itself, if that is another one which redirects here."""
+        earlier = self.clicks["via"].drop_nulls()
+        return earlier.mode().sort()[0] if 2 * len(earlier) > self.sessions else None
+
 
 def link_misses(journeys: Journeys, statuses: tuple[int, ...]) -> pl.DataFrame:
     """One row for each session, address and linking page (`source`, negative if none), in time order.
 
-    `next` is the page viewed next, or -1, and `wait` the seconds until then.
+    `next` is the page viewed next, or -1, and `wait` the seconds until then. `via` is an address that had just
+    redirected the visitor to this one.
     """
     visits = journeys.visits
-    misses = visits.misses.filter(pl.col("status").is_in(statuses))
+    misses = visits.misses.with_columns(via=_redirected_from()).filter(pl.col("status").is_in(statuses))
     sessions, times = misses["session"].to_numpy(), misses["time"].to_numpy()
     step_keys = pair_keys(visits.sessions, np.clip(visits.times - visits.starts[visits.sessions], 0, _LATEST))
     # A page viewed in the same second is where a redirect led, but where a broken link stood.
@@ -87,8 +98,14 @@ def link_facts(journeys: Journeys, link: MissedLink) -> dict[str, object]:
         "other_sources": [journeys.names[source] for source in link.sources[1:21]],
         "source_count": len(link.sources),
         "source_sessions": int(journeys.page_sessions[link.sources[0]]),
-        "last_seen": link.clicks["time"].max(),
     }
+
+
+def _redirected_from() -> pl.Expr:
+    """A browser keeps the referrer as it follows a redirect."""
+    same_click = pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in ("session", "referrer"))
+    at_once = pl.col("status").shift().is_in(REDIRECTS) & (pl.col("time").diff() <= 1)
+    return pl.when(same_click & at_once & (pl.col("page") != pl.col("page").shift())).then(pl.col("page").shift())
 
 
 def _misses_have_referrers(journeys: Journeys) -> bool:

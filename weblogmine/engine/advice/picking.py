@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, spread
+from weblogmine.engine.advice.arrays import Flags, Ints, spread
 from weblogmine.engine.advice.chance import Chance
 from weblogmine.engine.advice.detours import BUSY_SHARE, MIN_SESSIONS, WINDOW, Detours, Spans
 from weblogmine.engine.advice.item import Stop
-from weblogmine.engine.advice.journeys import Journeys
+from weblogmine.engine.advice.reading import is_read
 from weblogmine.engine.advice.sequences import is_meant_to_be_walked
 
 _MAX_PICKS = {True: 150, False: 30}  # by `specific`
@@ -20,7 +20,7 @@ _BUSY_SESSIONS = 12
 _TRODDEN_THROUGH_SHARE = 0.3
 _TRODDEN_SHARE = 0.05
 _TRODDEN_SESSIONS = 8
-_SITE_SHARE = 0.005  # of the sessions that move between pages
+_SITE_SHARE, _MAIN_SHARE = 0.005, 0.02  # of the sessions that move between pages
 # Direct clicks for each detour. A route that is merely busy must leave little doubt that there is no link.
 _STRAY_CLICKS = 0.1
 _NEARLY_ALL = 0.75
@@ -84,7 +84,9 @@ def _is_well_trodden(chance: Chance) -> Flags:
     detours = chance.detours
     enough = np.where(_from_root(detours), _BUSY_SESSIONS, _TRODDEN_SESSIONS)
     common = (detours.counts >= np.maximum(_TRODDEN_SHARE * detours.tries, enough)) & _matters_to_site(detours)
-    return common & (chance.through_share >= _TRODDEN_THROUGH_SHARE) & (chance.beyond_popularity >= chance.bar)
+    # Few pairs can hold so much of a site's traffic, so luck has fewer tries.
+    bar = chance.bar * np.where(detours.counts >= _MAIN_SHARE * detours.journeys.moving_sessions, 0.5, 1)
+    return common & (chance.through_share >= _TRODDEN_THROUGH_SHARE) & (chance.beyond_popularity >= bar)
 
 
 def _from_root(detours: Detours) -> Flags:
@@ -135,7 +137,7 @@ class _Picker:
     def _to_its_end(self, pair: int, spans: Spans) -> tuple[int, Spans]:
         """If nearly all hurry on from the target to one further page, that is the page they want."""
         detours = self.detours
-        if is_read(self.journeys, spans.lasts, spans):
+        if is_read(detours.structure, spans.lasts, spans):
             return pair, spans
         alike = (detours.sources == detours.sources[pair]) & (detours.counts >= _NEARLY_ALL * len(spans))
         for other in np.flatnonzero(alike).tolist():
@@ -176,14 +178,3 @@ class _Picker:
         starts = np.maximum(spans.firsts - WINDOW, 0)
         owners, steps = spread(starts, spans.lasts - starts)
         np.minimum.at(self.free_until, steps, np.maximum(steps, spans.firsts[owners]))
-
-
-def is_read(journeys: Journeys, steps: Ints, spans: Spans) -> bool:
-    """Whether people stay far longer at these steps than on the pages that the spans only pass through."""
-    return median_dwell(journeys.dwell[steps]) >= 2.5 * max(5, median_dwell(journeys.dwell[spans.between()[1]]))
-
-
-def median_dwell(dwell: Floats) -> float:
-    """NaN if none is known, which fails every comparison."""
-    known = dwell[~np.isnan(dwell)]
-    return float(np.median(known)) if len(known) else float("nan")

@@ -8,20 +8,27 @@ import polars as pl
 from weblogmine.engine.advice.arrays import commonest
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.journeys import Journeys
-from weblogmine.engine.advice.misses import MissedLink, link_facts, link_misses, miss_samples, missed_links
+from weblogmine.engine.advice.misses import (
+    PERMANENT_REDIRECTS,
+    REDIRECTS,
+    MissedLink,
+    link_facts,
+    link_misses,
+    miss_samples,
+    missed_links,
+)
 from weblogmine.engine.advice.public import is_private
 
-REDIRECTS = (301, 308, 302, 307)
-_PERMANENT = REDIRECTS[:2]
 # A redirect costs a wait, which is far less than a click.
 _WEIGHT = 0.1
 _MAX_WAIT_SECONDS = 10
+_MIN_TEMPORARY = 3
 
 
 def redirected_links(journeys: Journeys) -> Iterator[Item]:
     for link in missed_links(journeys, link_misses(journeys, REDIRECTS)):
         destination = _destination(journeys, link)
-        if destination is None:
+        if destination is None or link.via:
             continue
         source = journeys.names[link.sources[0]]
         yield Item(
@@ -40,19 +47,19 @@ def redirected_links(journeys: Journeys) -> Iterator[Item]:
 
 def _destination(journeys: Journeys, link: MissedLink) -> str | None:
     """None for a redirect that does a job: one that leaves the site, varies, or guards a page."""
-    if link.clicks["status"][-1] in _PERMANENT and _views_same_page(journeys, link):
+    permanent = link.clicks["status"][-1] in PERMANENT_REDIRECTS
+    if permanent and _views_same_page(journeys, link):
         return link.address
     arrivals = link.clicks.filter((pl.col("next") >= 0) & (pl.col("wait") <= _MAX_WAIT_SECONDS))["next"]
     if arrivals.is_empty():
         return None
     page, count = commonest(arrivals.to_numpy())
     destination = journeys.names[page]
-    if link.clicks["status"][-1] in _PERMANENT:
+    if permanent:
         return destination if count >= 0.6 * link.sessions else None
-    does_a_job = (
-        journeys.visits.page_id(link.address) is not None or is_private(pl.Series([link.address, destination])).any()
-    )
-    return destination if count >= max(5, 0.9 * link.sessions) and not does_a_job else None
+    sometimes_served = destination != link.address and journeys.visits.page_id(link.address) is not None
+    does_a_job = sometimes_served or is_private(pl.Series([link.address, destination])).any()
+    return destination if count >= max(_MIN_TEMPORARY, 0.9 * link.sessions) and not does_a_job else None
 
 
 def _views_same_page(journeys: Journeys, link: MissedLink) -> bool:

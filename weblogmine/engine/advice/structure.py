@@ -90,12 +90,16 @@ class Structure:
         return self.step_towards(uppers, pages) >= 0
 
     @cached_property
-    def leads_down(self) -> Floats:
-        """For each page, the share of its visits that go straight on to a deeper one."""
+    def descents(self) -> Ints:
+        """The steps that go straight on to a new, deeper page."""
         journeys, depths = self.journeys, self.depths[self.journeys.pages]
-        deeper = journeys.goes_on & (np.roll(depths, -1) > depths) & ~np.roll(journeys.returned, -1)
-        visits = np.bincount(journeys.pages, minlength=self.size)
-        return np.bincount(journeys.pages[deeper], minlength=self.size) / np.maximum(visits, 1)
+        return np.flatnonzero(journeys.goes_on[:-1] & (depths[1:] > depths[:-1]) & ~journeys.returned[1:])
+
+    @cached_property
+    def leads_down(self) -> Floats:
+        """For each page, the share of its visits that are descents."""
+        visits = np.bincount(self.journeys.pages, minlength=self.size)
+        return np.bincount(self.journeys.pages[self.descents], minlength=self.size) / np.maximum(visits, 1)
 
     def is_listing(self, page: int) -> bool:
         """Whether other pages lie under it, by their links or their addresses."""

@@ -31,6 +31,17 @@ def read_table(stream: IO[bytes]) -> pl.DataFrame:
     Titles, empty rows and a totals row are left out, and empty cells are null. A column is Int64, Float64 or
     Boolean if all its values are, and otherwise String. Use `find_column` and `require_numbers` on the result.
     """
+    table, separator = _rows(stream)
+    _refuse_second_header(table)
+    return _typed(table, separator).drop(_ROW)
+
+
+def read_texts(stream: IO[bytes]) -> pl.DataFrame:
+    """As `read_table`, with every column left as text, so that no doubt about a number can stop it."""
+    return _rows(stream)[0].drop(_ROW)
+
+
+def _rows(stream: IO[bytes]) -> tuple[pl.DataFrame, str]:
     check_size(stream.seek(0, io.SEEK_END))
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
@@ -43,8 +54,7 @@ def read_table(stream: IO[bytes]) -> pl.DataFrame:
     table = _without_footer(_under_header(cells))
     if table.is_empty():
         raise InputError("The table has column names but no rows.")
-    _refuse_second_header(table)
-    return _typed(table, separator).drop(_ROW)
+    return table, separator
 
 
 def check_size(size: int) -> None:
