@@ -49,7 +49,7 @@ def test_limits_keep_the_most_viewed_pages(monkeypatch):
         "user,item,rating\nann,/a,4.5\nann,/b,2\nbo,/a,1\n",
         "\ufeffRating;User ID;Page;When\r\n1;bo;/a;x\r\n4,5;ann;/a;x\r\n\r\n2;ann;/b;x\r\n",
         "who,what,liking\nann,/a,3\nann,/b,2\nbo,/a,1\nann,/a,4.5\nbo,/b,\n",
-        "stars,who,what\n4.5,ANN,/a\n2,ann,/b\n1,bo,/a\n",
+        "stars,who,what\n4.5,ANN,/a\n2,Ann.,/b\n1,bo,/a\n",
     ],
 )
 def test_ratings_as_people_save_them(text):

@@ -182,3 +182,8 @@ def test_a_stored_model_answers_the_same(name):
 def test_next_to_no_data_still_gives_an_answer(name, sessions):
     model = fit(name, pages(*sessions))
     assert np.isfinite(from_bytes(type(model), to_bytes(model)).score(pages("1", "45"))).all()
+
+
+@pytest.mark.parametrize(("scores", "best"), [([], [-1, -1]), ([0.0, 0.5], [1, -1]), ([1.0, 2.0, 1.0, -3.0], [1, 0])])
+def test_a_list_holds_only_positive_scores_and_ties_go_to_the_lower_page(scores, best):
+    assert best_pages(np.array([scores]), 2).tolist() == [best]

@@ -59,23 +59,27 @@ def without_known(scores: Scores, known: Histories) -> Scores:
 
 def best_pages(scores: Scores, top: int) -> NDArray[np.int32]:
     """Each row's pages with the highest positive scores, best first, padded with NO_PAGE."""
+    place = max(0, scores.shape[1] - top)
+    cuts = np.partition(scores, place, axis=1)[:, place : place + 1]
+    rows, pages = np.divmod(np.flatnonzero((scores >= cuts) & (scores > 0)), scores.shape[1])
+    pages = pages[np.lexsort((-scores[rows, pages], rows))]
+    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
     best = np.full((len(scores), top), NO_PAGE, dtype=np.int32)
-    for row, values in zip(best, scores, strict=True):
-        pages = np.flatnonzero(values > 0)
-        pages = pages[largest(values[pages], pages, top)]
-        row[: len(pages)] = pages
+    best[rows[ranks < top], ranks[ranks < top]] = pages[ranks < top]
     return best
 
 
 def largest(values: NDArray, ids: NDArray, count: int) -> NDArray[np.int64]:
-    """The places of the largest values, largest first. The lowest id wins a tie."""
-    if len(values) <= 2 * count:
-        return np.lexsort((ids, -values))[:count]
+    """The places of the largest values, in no particular order. The lowest id wins a tie."""
+    if len(values) <= count:
+        return np.arange(len(values))
     cut = np.partition(values, -count)[-count]
-    above, tied = np.flatnonzero(values > cut), np.flatnonzero(values == cut)
+    [places] = (values >= cut).nonzero()
+    if len(places) == count:
+        return places
+    above, tied = places[values[places] > cut], places[values[places] == cut]
     room = count - len(above)
-    places = np.concatenate((above, tied[np.argpartition(ids[tied], room - 1)[:room]]))
-    return places[largest(values[places], ids[places], count)]
+    return np.concatenate((above, tied[ids[tied].argpartition(room - 1)[:room]]))
 
 
 def ratio(above: NDArray, below: NDArray, otherwise: float = 0.0) -> Scores:

@@ -103,9 +103,11 @@ def _rating_columns(table: pl.DataFrame) -> list[str]:
 
 
 def _identities(column: pl.Series) -> pl.Series:
-    """A name is the same in any case. In an address, or a code with digits, case may be all that differs."""
+    """Ann, ANN and "Ann." are one name. In an address, or a code with digits, case may be all that differs."""
     texts = column.cast(pl.String).str.normalize("NFKC")
-    return texts.zip_with(texts.str.contains(r"[\d/]").fill_null(True), texts.str.to_lowercase())
+    return texts.zip_with(
+        texts.str.contains(r"[\d/]").fill_null(True), texts.str.to_lowercase().str.strip_chars_end(".")
+    )
 
 
 def _ratings(visits: Visits, kind: Ratings, entry_of_step: NDArray[np.int64]) -> NDArray[np.float64]:

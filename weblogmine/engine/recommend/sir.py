@@ -10,7 +10,9 @@ from weblogmine.engine.patterns.measures import cohesion_of_intensity, graded_in
 from weblogmine.engine.recommend.base import Options
 from weblogmine.engine.recommend.histories import Histories
 from weblogmine.engine.recommend.rules import BestRule, MinedRules, mine_rules
-from weblogmine.engine.recommend.sparse import totals
+from weblogmine.engine.recommend.sparse import rows_of, totals
+
+_BLOCK_ENTRIES = 500_000
 
 
 class Sir(BestRule):
@@ -46,30 +48,28 @@ class ImprovedSir(Sir):
 
 
 def _rescan(rules: MinedRules, matrix: csr_array) -> NDArray[np.float64]:
-    """Σx, Σx² and Σxy for each rule, where x is the product of the antecedent's ratings and y the consequent's.
-
-    Rules whose antecedents differ only in their first page share a scan of the sessions that hold the other pages.
-    """
+    """Σx, Σx² and Σxy for each rule, where x is the product of the antecedent's ratings and y the consequent's."""
     sums = np.zeros((3, len(rules.sides)))
-    by_page = matrix.T.tocsr()
-    stems, stem_of_side = np.unique(rules.antecedents[:, 1:], axis=0, return_inverse=True)
-    stem_of_rule = stem_of_side[rules.sides]
-    groups = np.split(np.argsort(stem_of_rule), np.cumsum(np.bincount(stem_of_rule))[:-1])
-    for stem, group in zip(stems, groups, strict=False):
-        sessions, weights = _holding(stem[stem >= 0], by_page)
-        held = matrix[sessions]
-        firsts, row = np.unique(rules.antecedents[rules.sides[group], 0], return_inverse=True)
-        x = held[:, firsts].T.multiply(weights).tocsr()
-        sums[:2, group] = np.array(totals(x, axis=1))[:, row]
-        sums[2, group] = (x @ held)[row, rules.consequents[group]]
+    by_page, matrix = matrix.T.tocsr(), matrix.sorted_indices()
+    # The padding of antecedents, -1, finds the last entry and so sorts last.
+    sessions = np.append(np.diff(by_page.indptr), matrix.shape[0] + 1)
+    sides = np.take_along_axis(rules.antecedents, sessions[rules.antecedents].argsort(axis=1), axis=1)
+    blocks = np.cumsum(sessions[sides[:, 0]]) // _BLOCK_ENTRIES
+    for block, first, count in zip(*np.unique(blocks, return_index=True, return_counts=True), strict=True):
+        x = _products(sides[first : first + count], by_page, matrix)
+        own = np.flatnonzero(blocks[rules.sides] == block)
+        rows = rules.sides[own] - first
+        sums[:2, own] = np.array(totals(x, axis=1))[:, rows]
+        sums[2, own] = (x @ matrix).sorted_indices()[rows, rules.consequents[own]]
     return sums
 
 
-def _holding(pages: NDArray[np.int32], by_page: csr_array) -> tuple[NDArray, NDArray]:
-    """The sessions that hold all the pages, and the product of their ratings in each."""
-    if not len(pages):
-        return np.arange(by_page.shape[1]), np.ones(by_page.shape[1], np.float32)
-    product = by_page[pages[:1]]
-    for page in pages[1:]:
-        product = product.multiply(by_page[[page]])
-    return product.indices, product.data
+def _products(sides: NDArray[np.int32], by_page: csr_array, matrix: csr_array) -> csr_array:
+    """Antecedents × sessions: the product of the ratings. Only sessions with the first, rarest page are looked at."""
+    products = by_page[sides[:, 0]]
+    for column in sides.T[1:]:
+        pages = column[rows_of(products)]
+        if len(entries := np.flatnonzero(pages >= 0)):
+            products.data[entries] *= matrix[products.indices[entries], pages[entries]]
+    products.eliminate_zeros()
+    return products

@@ -1,7 +1,6 @@
 """Operations on sparse rows that several models share."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,11 +31,13 @@ def ones_like(matrix: csr_array) -> csr_array:
 def keep_largest(matrix: csr_array, count: int, by: NDArray | None = None) -> csr_array:
     """At most `count` values of each row: the largest, or those with the largest `by`."""
     keys = matrix.data if by is None else by
-    kept = [
-        start + largest(keys[start:end], matrix.indices[start:end], count) for start, end in pairwise(matrix.indptr)
-    ]
-    places, bounds = np.concatenate(kept), bounds_of([len(row) for row in kept]).astype(np.int32)
-    return csr_array((matrix.data[places], matrix.indices[places], bounds), shape=matrix.shape)
+    lengths = np.diff(matrix.indptr)
+    kept = np.repeat(lengths <= count, lengths)
+    for row in np.flatnonzero(lengths > count).tolist():
+        span = slice(*matrix.indptr[row : row + 2].tolist())
+        kept[span][largest(keys[span], matrix.indices[span], count)] = True
+    bounds = bounds_of(np.minimum(lengths, count)).astype(np.int32)
+    return csr_array((matrix.data[kept], matrix.indices[kept], bounds), shape=matrix.shape)
 
 
 def nearest_pages(matrix: csr_array, value: PairValue, count: int) -> csr_array:
