@@ -8,6 +8,6 @@ def new_secret() -> str:
     return secrets.token_hex(24)
 
 
-def digest_of(secret: str) -> str:
+def secret_digest(secret: str) -> str:
     # A slow hash protects guessable passwords; these have 192 random bits.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.accounts.access import add_owner, is_owner, sites_of
-from apps.accounts.credentials import digest_of, new_secret
+from apps.accounts.credentials import new_secret, secret_digest
 from apps.accounts.links import public_link
 from apps.accounts.mail import try_mail
 from apps.accounts.models import Invitation, Membership
@@ -21,7 +21,7 @@ def invite(site: Site, *, inviter: Any, email: str, role: str) -> str | None:
     with transaction.atomic():
         site.invitations.filter(email__iexact=email).delete()
         invitation = site.invitations.create(
-            inviter=inviter, email=email, role=role, digest=digest_of(secret), expires=timezone.now() + LIFETIME
+            inviter=inviter, email=email, role=role, digest=secret_digest(secret), expires=timezone.now() + LIFETIME
         )
     link = public_link("accounts:join", secret)
     mailed = try_mail(email, f"Join {site} on weblogmine", "accounts/invitation.txt", invitation=invitation, link=link)
@@ -30,7 +30,7 @@ def invite(site: Site, *, inviter: Any, email: str, role: str) -> str | None:
 
 def find_invitation(secret: str) -> Invitation | None:
     live = Invitation.objects.filter(expires__gt=timezone.now()).select_related("site", "inviter")
-    return live.filter(digest=digest_of(secret)).first()
+    return live.filter(digest=secret_digest(secret)).first()
 
 
 def offers_nothing(invitation: Invitation, user: Any) -> bool:

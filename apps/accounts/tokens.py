@@ -7,7 +7,7 @@ from typing import Any
 from django.db import OperationalError
 from django.utils import timezone
 
-from apps.accounts.credentials import digest_of, new_secret
+from apps.accounts.credentials import new_secret, secret_digest
 from apps.accounts.models import Token
 from apps.sites.models import Site
 
@@ -15,12 +15,12 @@ from apps.sites.models import Site
 def issue_token(site: Site, *, creator: Any, name: str, scope: str) -> str:
     """Returns the token itself, which cannot be had again."""
     secret = f"wlm_{scope}_{new_secret()}"
-    site.tokens.create(creator=creator, name=name, scope=scope, digest=digest_of(secret), ending=secret[-4:])
+    site.tokens.create(creator=creator, name=name, scope=scope, digest=secret_digest(secret), ending=secret[-4:])
     return secret
 
 
 def find_token(secret: str) -> Token | None:
-    return Token.objects.select_related("site").filter(digest=digest_of(secret)).first()
+    return Token.objects.select_related("site").filter(digest=secret_digest(secret)).first()
 
 
 def note_use(token: Token) -> None:
