@@ -9,7 +9,7 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import IO, cast
 
@@ -19,9 +19,12 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS
 
+from apps.advice.models import LinkMap
+from apps.goals.models import Table
 from apps.logs.models import LogFile, Piece
 from apps.logs.segments import segment_path
-from apps.mining.results import RULES_FILE
+from apps.mining.results import ITEMSETS_FILE, RULES_FILE
+from apps.recommend.models import Evaluation, LiveModel
 from apps.sites.models import Site
 from apps.sites.storage import names_in
 from apps.upkeep.tables import copy_tables, frozen_reads, side_database
@@ -34,6 +37,10 @@ CHECKSUMS_MEMBER = "sha256.json"
 NOT_WHOLE = "it is cut short or damaged, or is not a weblogmine backup"
 
 
+class MissingFileError(InputError):
+    """The tables name a file that storage lacks."""
+
+
 def back_up(target: Path) -> None:
     """Safe while the product runs. The target appears only when it is whole, readable by its owner alone."""
     target = target.resolve()
@@ -42,6 +49,14 @@ def back_up(target: Path) -> None:
     # As under cron or sudo, with another environment. A good backup must not be replaced by an empty one.
     if _is_empty():
         raise InputError(f"Nothing to back up in {settings.DATA_DIR}. Check WEBLOGMINE_DATA_DIR and DATABASE_URL.")
+    try:
+        _write_backup(target)
+    except MissingFileError:
+        # A job may have replaced the file after the tables were copied.
+        _write_backup(target)
+
+
+def _write_backup(target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".weblogmine-") as scratch:
         database, draft = Path(scratch, DATABASE_MEMBER), Path(scratch, "backup.tar")
         with side_database(database) as copy:
@@ -77,13 +92,16 @@ def _is_empty() -> bool:
 def _needed_files(database: str) -> set[str]:
     needed = set(LogFile.objects.using(database).exclude(original="").values_list("original", flat=True))
     needed.update(Piece.objects.using(database).values_list("path", flat=True))
+    needed.update(Evaluation.objects.using(database).exclude(file_path="").values_list("file_path", flat=True))
+    needed.update(upload.path for upload in (*Table.objects.using(database), *LinkMap.objects.using(database)))
+    needed.update(model.related_path for model in LiveModel.objects.using(database))
     for site in Site.objects.using(database):
         digests = [
             *site.segments.values_list("digest", flat=True),
             *(d for run in site.runs.all() for d in run.digests),
         ]
         needed.update(segment_path(site, digest) for digest in digests)
-        needed.update(run.path(RULES_FILE) for run in site.runs.published())
+        needed.update(run.path(name) for run in site.runs.published() for name in (RULES_FILE, ITEMSETS_FILE))
     return needed
 
 
@@ -95,7 +113,7 @@ def _write_archive(path: Path, database: Path, names: list[str], needed: set[str
                 with suppress(FileNotFoundError), default_storage.open(name) as stored:
                     checksums[FILES_PREFIX + name] = _add(archive, FILES_PREFIX + name, stored)
             if missing := [name for name in needed if FILES_PREFIX + name not in checksums]:
-                raise InputError(f"{min(missing)} is not in storage. If it was deleted just now, back up again.")
+                raise MissingFileError(f"{min(missing)} is not in storage. If it was deleted just now, back up again.")
             _add(archive, CHECKSUMS_MEMBER, BytesIO(json.dumps(checksums).encode()))
         output.flush()
         os.fsync(output.fileno())
@@ -103,6 +121,7 @@ def _write_archive(path: Path, database: Path, names: list[str], needed: set[str
 
 def _add(archive: tarfile.TarFile, name: str, stream: IO[bytes]) -> str:
     checksum = _checksum(stream)
+    stream.seek(0, os.SEEK_END)
     member = tarfile.TarInfo(name)
     member.size, member.mode, member.mtime = stream.tell(), 0o600, int(time.time())
     stream.seek(0)
@@ -111,10 +130,7 @@ def _add(archive: tarfile.TarFile, name: str, stream: IO[bytes]) -> str:
 
 
 def _checksum(stream: IO[bytes]) -> str:
-    digest = hashlib.sha256()
-    while block := stream.read(1 << 20):
-        digest.update(block)
-    return digest.hexdigest()
+    return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
 
 
 def _members(archive: tarfile.TarFile) -> Iterator[tuple[str, IO[bytes]]]:

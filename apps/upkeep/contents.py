@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import BinaryIO
 
+from apps.logs.originals import BLOCK_BYTES
 from weblogmine.engine.logs.unpack import unpack
-
-BLOCK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,11 @@ from django.db import Error
 from apps.jobs.sweeper import workers_alive
 
 LEAST_FREE_BYTES = 100 << 20
+FAULTS = {
+    "database": "The database does not answer.",
+    "workers": "No worker has been seen lately. Start `weblogmine serve`, or both `worker` and `beat`.",
+    "disk": f"The data folder has under {LEAST_FREE_BYTES >> 20} MB free.",
+}
 
 
 def checks() -> dict[str, bool]:

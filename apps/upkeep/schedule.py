@@ -11,10 +11,11 @@ from apps.jobs.lease import finishing
 from apps.jobs.models import Job
 from apps.jobs.queue import enqueue
 from apps.logs.services import LOGS_GROUP, PARSE_STAGE, PLAN_STAGE, refresh_site
+from apps.mining.models import Run
 from apps.sites.models import Site
 from apps.upkeep.models import DigestState
 from apps.upkeep.retention import apply_retention
-from apps.upkeep.watching import has_news
+from apps.upkeep.watching import has_news, is_watched
 
 
 def tick() -> None:
@@ -46,7 +47,7 @@ def _start_night(site: Site, now: datetime) -> None:
     """However many nights were missed, and however many schedulers run, this happens once."""
     if not Site.objects.filter(id=site.id, last_scheduled=site.last_scheduled).update(last_scheduled=now):
         return
-    if settings.WATCH_ROOT and site.watch_pattern:
+    if is_watched(site):
         enqueue(site, "watch", group=LOGS_GROUP, stage=PARSE_STAGE, growing=True)
     enqueue(site, "nightly", group=LOGS_GROUP, stage=PARSE_STAGE, mine=mining_is_due(site, now))
 
@@ -58,7 +59,7 @@ def nightly(job: Job, *, mine: bool) -> None:
     with finishing(job):
         refresh_site(site, mine=False)
         if mine:
-            enqueue(site, "remine", group=LOGS_GROUP, stage=PLAN_STAGE, trigger="schedule")
+            enqueue(site, "remine", group=LOGS_GROUP, stage=PLAN_STAGE, trigger=Run.Trigger.SCHEDULE)
             DigestState.objects.update_or_create(site=site, defaults={"due": settings.MAIL_ENABLED})
 
 

@@ -39,9 +39,13 @@ def check_pattern(pattern: str) -> None:
         raise InputError("Give a pattern inside the watched folder, such as nginx/access.log*")
 
 
+def is_watched(site: Site) -> bool:
+    return bool(settings.WATCH_ROOT and site.watch_pattern)
+
+
 def files_to_collect(site: Site, *, growing: bool) -> list[Path]:
     """Oldest first. A live log changes all day, so it is taken again only with `growing`, once a night."""
-    if not settings.WATCH_ROOT or not site.watch_pattern:
+    if not is_watched(site):
         return []
     known = set(site.watched_files.values_list("inode", "stamp"))
     return [

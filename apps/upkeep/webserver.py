@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from waitress import create_server
 
-from apps.accounts.large_bodies import guard_large_bodies
 from apps.accounts.links import public_address
 from apps.accounts.setup import setup_path
+from apps.upkeep.large_bodies import guard_large_bodies
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.limits import MAX_FILE_BYTES
 from weblogmine.wsgi import application

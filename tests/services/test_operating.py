@@ -59,3 +59,17 @@ def test_under_nohup_logging_out_stops_nothing(tmp_path):
         with pytest.raises(subprocess.TimeoutExpired):
             server.wait(1.5)
         assert urlopen(f"{address}/health?web").status == 200
+
+
+def test_a_backup_that_would_lack_an_upload_is_not_written(tmp_path):
+    instance = Instance(tmp_path)
+    instance.add_site("site")
+    instance.python("Table.objects.create(site=Site.objects.get(), name='lost.csv')")
+    with pytest.raises(AssertionError, match=r"\.csv is not in storage"):
+        instance.run("backup", "backup.tar")
+    assert not (tmp_path / "backup.tar").exists()
+
+
+def test_health_says_what_to_start(source):
+    with pytest.raises(AssertionError, match="Start `weblogmine serve`"):
+        source.run("health")

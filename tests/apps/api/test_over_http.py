@@ -13,9 +13,9 @@ from types import SimpleNamespace
 import pytest
 from waitress.buffers import OverflowableBuffer, TempfileBasedBuffer
 
-from apps.accounts.large_bodies import STRANGER_BYTES
 from apps.accounts.tokens import issue_token
 from apps.logs.originals import original_blocks
+from apps.upkeep.large_bodies import STRANGER_BYTES
 from apps.upkeep.webserver import open_server
 from tests.logs import log_of
 

@@ -1,7 +1,10 @@
 import signal
 from argparse import ArgumentParser
 from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
 from typing import Any
+
+from django.conf import settings
 
 from apps.accounts.links import adopt_port
 from apps.jobs.broker import prepare_broker
@@ -22,6 +25,8 @@ class Command(ProductCommand):
         adopt_port(getattr(server, "effective_port", port))
         _stop_on_signals()
         with self.companions():
+            # Or the first page would wait while every view is imported.
+            import_module(settings.ROOT_URLCONF)
             self.stdout.write(greeting(host))
             self.stdout.flush()
             server.run()
