@@ -78,6 +78,8 @@ SAMPLES = {
         f"{json.dumps(CADDY)}", HOSTED),
     "traefik json": (dumps(ClientAddr="192.0.2.1:5", DownstreamStatus=200, OriginStatus=0, RequestHost="example.com",
         RequestMethod="GET", RequestPath="/a?b=1", StartUTC=ISO, **{"request_User-Agent": AGENT}), NO_REFERRER),
+    "traefik json with a header of JSON": (dumps(ClientHost="192.0.2.1", DownstreamStatus=200, RequestMethod="GET",
+        RequestPath="/a?b=1", StartUTC=ISO, msg="", **{"request_Cf-Visitor": '{"scheme":"https"}'}), BASE),
     "cloudflare": (dumps(ClientIP="192.0.2.1", ClientRequestHost="example.com", ClientRequestMethod="GET",
         ClientRequestPath="/a", ClientRequestURI="/a?b=1", ClientRequestReferer=REFERRER, ClientRequestUserAgent=AGENT,
         EdgeResponseStatus=200, EdgeStartTimestamp=NOON * 10**9 + 999_999_999), HOSTED),

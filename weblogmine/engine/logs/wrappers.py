@@ -1,11 +1,10 @@
 """Takes off what syslog, Docker, Compose and Kubernetes put round a server's line."""
 
-from functools import partial
-
 import polars as pl
 
-from weblogmine.engine.logs.columns import first_answer, where
+from weblogmine.engine.logs.columns import where
 from weblogmine.engine.logs.formats import json_lines
+from weblogmine.engine.logs.formats.json_objects import Objects, unescape
 
 _ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{8}"
 _ZONE = r"(?:Z|[+-][0-9:]+)"
@@ -55,8 +54,9 @@ _REPAIRS = {
     r'^([^"]+\] "[^"]+") "([0-9]{3})" "?([0-9-]+)"?': "${1} ${2} ${3}",
 }
 _MESSAGE_KEYS = ("log", "message", "MESSAGE", "textPayload", "line", "msg")
-# A line of a web server's, or an object, as a JSON string.
-_CARRIES_LINE = r'\] \\"[A-Z]+ |:"\{\\"'
+# A quoted request, or an object, inside a JSON string.
+_MAY_CARRY_LINE = r'\\"[A-Z]+ [/h]|: ?"\{\\"'
+_SERVER_LINE = r'^\{"|"[A-Z]+ [/h]'
 
 
 def unwrap(lines: pl.Series) -> pl.Series:
@@ -81,28 +81,22 @@ def _repaired(lines: pl.Series) -> pl.Series:
 
 
 def _carried_line(lines: pl.Series) -> pl.Series:
-    """The quick way into compact JSON. What it leaves is still found by `second_readings`."""
-    carries = lines.str.starts_with('{"log":"')
-    if not carries.all() and lines.str.contains("\\", literal=True).any():
-        carries |= lines.str.contains(_CARRIES_LINE)
-    attempts = (partial(_string_under, key=key) for key in _MESSAGE_KEYS)
-    return where(lines, carries, lambda some: first_answer(some, attempts).fill_null(some))
+    """The quick way into JSON. What it leaves is still found by `second_readings`."""
+    by_docker = lines.str.starts_with('{"log":"')
+    if by_docker.all():
+        return _json_message(lines)
+    others = ~by_docker & lines.str.contains("\\", literal=True)
+    if others.any():
+        lines = where(lines, others & lines.str.contains(_MAY_CARRY_LINE), _server_line)
+    return where(lines, by_docker, _json_message)
 
 
-def _string_under(lines: pl.Series, key: str) -> pl.Series:
-    rest = lines.str.splitn(f'"{key}":"', 2).struct[1]
-    if rest.null_count() == len(rest):
-        return rest
-    text, after = rest.str.splitn('","', 2).struct.unnest()
-    text = where(text, after.is_null(), lambda last: last.str.strip_suffix('"}')).str.strip_suffix("\\n")
-    plain = text.str.replace_all('\\"', '"', literal=True)
-    # Inside a string every quote is escaped. If one was not, or a backslash ends it, the cut was in the wrong place.
-    escapes = text.str.len_bytes() - plain.str.len_bytes()
-    whole = (plain.str.count_matches('"', literal=True) == escapes) & ~text.str.ends_with("\\")
-    if (rare := plain.str.contains("\\", literal=True).arg_true()).len():
-        plain = plain.scatter(rare, json_lines.unescape(text.gather(rare)).str.strip_chars_end())
-    return plain.set(~whole, None)
+def _server_line(lines: pl.Series) -> pl.Series:
+    """An access log's own object may have a message too, and a header that holds JSON."""
+    messages = _json_message(lines)
+    return messages.zip_with(messages.str.contains(_SERVER_LINE), lines)
 
 
 def _json_message(lines: pl.Series) -> pl.Series:
-    return json_lines.Objects(lines, _MESSAGE_KEYS).first(_MESSAGE_KEYS).str.strip_chars().fill_null(lines)
+    messages = Objects(lines, _MESSAGE_KEYS).first(_MESSAGE_KEYS).str.strip_suffix("\\n")
+    return unescape(messages).str.strip_chars().fill_null(lines)
