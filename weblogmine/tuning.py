@@ -9,8 +9,10 @@ _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
 def tune_process() -> None:
     gc.set_threshold(100_000)
+    # OpenBLAS's idle threads would otherwise spin through the start of every command.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Each chunk of a log needs the memory that the last one freed; fetching it from the kernel again is slow.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:1500")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:1500,oversize_threshold:0,narenas:1,thp:always")
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 128 << 20)

@@ -97,26 +97,12 @@ class Rule(models.Model):
     significant = models.BooleanField()
     redundant = models.BooleanField()
 
-    # The measures of the engine's catalogue; null where undefined.
-    support = models.FloatField(null=True)
-    confidence = models.FloatField(null=True)
-    lift = models.FloatField(null=True)
+    # The other measures follow from the counts. The run's file of rules has them all.
+    support = models.FloatField()
+    confidence = models.FloatField()
+    lift = models.FloatField()
     adjusted_lift = models.FloatField(null=True)
-    p_value = models.FloatField(null=True)
-    leverage = models.FloatField(null=True)
-    phi = models.FloatField(null=True)
-    odds_ratio = models.FloatField(null=True)
-    conviction = models.FloatField(null=True)
-    cosine = models.FloatField(null=True)
-    added_value = models.FloatField(null=True)
-    jaccard = models.FloatField(null=True)
-    fisher_p = models.FloatField(null=True)
-    implication_index = models.FloatField(null=True)
-    intensity = models.FloatField(null=True)
-    normal_intensity = models.FloatField(null=True)
-    inclusion = models.FloatField(null=True)
-    entropic_intensity = models.FloatField(null=True)
-    cohesion = models.FloatField(null=True)
+    p_value = models.FloatField()
 
     @property
     def antecedent_pages(self) -> list[str]:

@@ -15,7 +15,7 @@ def itemsets_frame(run: Run) -> pl.DataFrame:
 
 
 def rules_frame(run: Run) -> pl.DataFrame:
-    """The fields of Rule, with each side as a sorted list; trusted rules first."""
+    """The fields of Rule and every measure, with each side as a sorted list; trusted rules first."""
     return read_frame(run.path(RULES_FILE))
 
 

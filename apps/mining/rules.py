@@ -53,7 +53,8 @@ def _store(job: Job, run: Run, lattice: Lattice, table: pl.DataFrame) -> None:
     raised = f"The support was raised to {run.min_support}, as a lower one gives too many patterns."
     run.note = f"{describe_result(lattice, table, run.thresholds)} {raised if run.support_raised else ''}".strip()
     sides = (pl.format("\n{}\n", pl.col(side).list.join("\n")).alias(side) for side in ("antecedent", "consequent"))
-    rows = table.with_columns(*sides, run_id=run.id)
+    columns = (field.attname for field in Rule._meta.fields if not field.primary_key)
+    rows = table.with_columns(*sides, run_id=run.id).select(columns)
     with finishing(job):
         run.save()
         insert_frame(Rule, rows)

@@ -97,7 +97,7 @@ def test_the_commands_give_the_worked_example(command, tmp_path):
     assert {("".join(row["antecedent"]), "".join(row["consequent"])) for row in rules} == D9_RULES
     stored = {("".join(rule.antecedent_pages), "".join(rule.consequent_pages)) for rule in models.Rule.objects.all()}
     assert stored == D9_RULES
-    assert {rule.conviction for rule in models.Rule.objects.all()} == {float("inf")}
+    assert {rule.confidence for rule in models.Rule.objects.all()} == {1}
 
 
 @pytest.mark.parametrize(

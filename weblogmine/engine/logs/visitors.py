@@ -24,6 +24,7 @@ _ROBOT_WORDS = (
     r"(?i-u)bot\b|bot[/_-]|robot|crawl|spider|scrap(?:er|ing)|fetcher|monitor|uptime|scanner|checker|validator|headless"
     r"|https?://|\bwww\.|\w@[\w-]+\.[a-z]|^(?:java|php|ruby|perl|python|node|dart|go-http|wordpress|kube-probe)\b"
     r"|^mozilla/\d\.\d \(compatible;? ?\)$|powershell/|cypress/|jsdom/|prerender|page speed"
+    r"|\bqt/4\.|\bsplash safari|cfnetwork/|trident/5\.0;  trident/"
 )
 _BROWSER = r"^(?:Mozilla/\d\.\d+ ?[(\[]|Opera/|Lynx/|E?Links|w3m/|Dillo/|NetSurf/|UCWEB|Nokia|BlackBerry|SAMSUNG)"
 # A common line with two quoted fields at its end looks like a combined one. Such values must not split a visitor.

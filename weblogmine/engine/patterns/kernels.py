@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from weblogmine.engine.patterns.compiled import kernel
+from weblogmine.engine.compiled import kernel
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]

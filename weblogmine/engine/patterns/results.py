@@ -8,14 +8,14 @@ from weblogmine.engine.patterns.lattice import Lattice
 from weblogmine.engine.patterns.measures import measure_table
 from weblogmine.engine.patterns.redundancy import find_redundant
 from weblogmine.engine.patterns.rules import Rules
-from weblogmine.engine.patterns.significance import banded_test, benjamini_hochberg
+from weblogmine.engine.patterns.significance import BandedTest, banded_test, benjamini_hochberg
 from weblogmine.engine.patterns.thresholds import Thresholds, format_share, min_count
 
 
 def rule_table(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> pl.DataFrame:
     """Trusted rules come first, and the least likely to be chance first among those."""
     lengths = lattice.lengths[rules.whole]
-    test = banded_test(bands, np.zeros_like(rules.whole), *rules, lengths)
+    test = _test_rules(lattice, bands, rules)
     redundant = find_redundant(lattice, bands, rules)
     significant = _significant(lattice, test.p_value, lengths, redundant)
     a, b, c = (lattice.counts[rows] for rows in rules)
@@ -25,6 +25,15 @@ def rule_table(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> pl.D
     numbers = pl.DataFrame(counts).hstack(measure_table(lattice.sessions, a, b, c)).hstack(pl.DataFrame(verdicts))
     sides = {side: lattice.pages.gather(getattr(rules, side)[order]) for side in ("antecedent", "consequent")}
     return pl.DataFrame(sides).hstack(numbers[order])
+
+
+def _test_rules(lattice: Lattice, bands: NDArray[np.int64], rules: Rules) -> BandedTest:
+    """A rule and its reverse share one test."""
+    split = rules.whole * len(lattice.counts) + np.minimum(rules.antecedent, rules.consequent)
+    _, firsts, places = np.unique(split, return_index=True, return_inverse=True)
+    distinct = rules.take(firsts)
+    test = banded_test(bands, np.zeros_like(firsts), *distinct, lattice.lengths[distinct.whole])
+    return BandedTest(test.p_value[places], test.adjusted_lift[places])
 
 
 def _significant(

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from weblogmine.engine.compiled import kernel
 from weblogmine.engine.patterns.bands import band_of
-from weblogmine.engine.patterns.compiled import kernel
 
 Floats = NDArray[np.float64]
 Longs = NDArray[np.int64]

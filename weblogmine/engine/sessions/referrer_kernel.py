@@ -1,12 +1,13 @@
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from weblogmine.engine.compiled import kernel
 
 # Longer spells are robots' unless the admin says otherwise; the bound keeps even those linear.
 MAX_LOOK_BACK = 1000
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def by_referrer(
     spells: NDArray[np.int64],
     moments: NDArray[np.int64],
