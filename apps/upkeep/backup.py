@@ -93,7 +93,8 @@ def _needed_files(database: str) -> set[str]:
     needed = set(LogFile.objects.using(database).exclude(original="").values_list("original", flat=True))
     needed.update(Piece.objects.using(database).values_list("path", flat=True))
     needed.update(Evaluation.objects.using(database).exclude(file_path="").values_list("file_path", flat=True))
-    needed.update(upload.path for upload in (*Table.objects.using(database), *LinkMap.objects.using(database)))
+    needed.update(table.path for table in Table.objects.using(database))
+    needed.update(link_map.path for link_map in LinkMap.objects.using(database))
     needed.update(model.related_path for model in LiveModel.objects.using(database))
     for site in Site.objects.using(database):
         digests = [
