@@ -8,9 +8,14 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import BinaryIO
 
 from weblogmine.engine.logs.reader import read_log
+from weblogmine.engine.logs.reasons import Reason
 from weblogmine.engine.logs.records import Records
+from weblogmine.engine.logs.requests import parse_log
+from weblogmine.engine.logs.settings import CleaningSettings
+from weblogmine.tuning import tune_process
 
 HOST = "www.example.com"
 BROWSER = (
@@ -84,6 +89,7 @@ def compact(**fields: object) -> str:
 
 def caddy(r: Request) -> str:
     headers = {"User-Agent": [r.agent], "Accept": ["*/*"], "Referer": [r.referrer], "Accept-Encoding": ["gzip, br"]}
+    headers["Sec-Ch-Ua"] = ['"Chromium";v="140", "Not=A?Brand";v="24"']
     peer = {"remote_ip": r.client, "remote_port": str(r.port), "client_ip": r.client}
     request = {**peer, "proto": "HTTP/2.0", "method": "GET", "host": HOST, "uri": r.path, "headers": headers}
     return compact(
@@ -150,13 +156,23 @@ def write(name: str, sample: list[Request]) -> bytes:
     return (HEADERS.get(name, "") + "".join(WRITERS[name](request) + "\n" for request in sample)).encode()
 
 
-def cpu_seconds(name: str, log: bytes, lines: int) -> float:
+def read(stream: BinaryIO, server_format: str) -> int:
+    runs = read_log(stream, server_format=server_format)
+    return sum(records.frame.height for records in runs if isinstance(records, Records))
+
+
+def read_and_clean(stream: BinaryIO, server_format: str) -> int:
+    """What a file's job does, short of storing the requests."""
+    summary = parse_log(stream, CleaningSettings(), server_format=server_format, save=lambda requests: None)
+    return summary.lines - sum(count for reason, count in summary.skipped.items() if reason != Reason.ASSET)
+
+
+def speed(step: Callable[[BinaryIO, str], int], name: str, log: bytes, lines: int) -> float:
+    """Bytes a second of CPU time."""
     start = time.process_time()
-    read = read_log(io.BytesIO(log), server_format=PASTED if name == "pasted" else "")
-    rows = sum(records.frame.height for records in read if isinstance(records, Records))
-    if rows != lines:
+    if (rows := step(io.BytesIO(log), PASTED if name == "pasted" else "")) != lines:
         raise SystemExit(f"{name}: read {rows} of {lines} lines")
-    return time.process_time() - start
+    return len(log) / (time.process_time() - start)
 
 
 def main() -> None:
@@ -165,21 +181,23 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("formats", nargs="*", default=list(WRITERS))
     options = parser.parse_args()
+    tune_process()
     sample = list(requests(options.lines))
     baseline = write("combined", sample)
-    print(f"{'format':15}{'MB/CPU-s':>10}{'of combined':>13}")
+    print(
+        f"{'':15}{'read and cleaned':>23}{'only read':>23}\n{'format':15}" + f"{'MB/CPU-s':>10}{'of combined':>13}" * 2
+    )
     for name in options.formats:
-        log = write(name, sample)
-        # By turns, so that a busy spell slows both alike.
-        turns = [
-            (cpu_seconds(name, log, len(sample)), cpu_seconds("combined", baseline, len(sample)))
-            for _ in range(options.repeats)
-        ]
-        speed, baseline_speed = (
-            len(log) / min(turn[0] for turn in turns),
-            len(baseline) / min(turn[1] for turn in turns),
-        )
-        print(f"{name:15}{speed / 1e6:10.0f}{speed / baseline_speed:13.2f}", flush=True)
+        log, row = write(name, sample), f"{name:15}"
+        for step in (read_and_clean, read):
+            # By turns, so that a busy spell slows both alike.
+            turns = [
+                (speed(step, name, log, len(sample)), speed(step, "combined", baseline, len(sample)))
+                for _ in range(options.repeats)
+            ]
+            best, best_combined = map(max, zip(*turns, strict=True))
+            row += f"{best / 1e6:10.0f}{best / best_combined:13.2f}"
+        print(row, flush=True)
 
 
 if __name__ == "__main__":

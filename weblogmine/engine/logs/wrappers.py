@@ -55,8 +55,8 @@ _REPAIRS = {
 }
 _MESSAGE_KEYS = ("log", "message", "MESSAGE", "textPayload", "line", "msg")
 # A quoted request, or an object, inside a JSON string.
-_MAY_CARRY_LINE = r'\\"[A-Z]+ [/h]|: ?"\{\\"'
-_SERVER_LINE = r'^\{"|"[A-Z]+ [/h]'
+_MAY_CARRY_LINE = r'\\"(?:GET|POST|HEAD) |"\{\\"'
+_SERVER_LINE = r'^\{"|"(?:GET|POST|HEAD) '
 
 
 def unwrap(lines: pl.Series) -> pl.Series:
@@ -85,9 +85,8 @@ def _carried_line(lines: pl.Series) -> pl.Series:
     by_docker = lines.str.starts_with('{"log":"')
     if by_docker.all():
         return _json_message(lines)
-    others = ~by_docker & lines.str.contains("\\", literal=True)
-    if others.any():
-        lines = where(lines, others & lines.str.contains(_MAY_CARRY_LINE), _server_line)
+    if lines.str.contains("\\", literal=True).any():
+        lines = where(lines, ~by_docker & lines.str.contains(_MAY_CARRY_LINE), _server_line)
     return where(lines, by_docker, _json_message)
 
 

@@ -45,7 +45,7 @@ class JsonLines:
             field: found[field].set(found[field] == "REDACTED", None) for field in found.keys() & {"agent", "cookie"}
         }
         found = {field: texts for field, texts in found.items() if texts.null_count() < len(texts)}
-        if lines["line"].str.contains("\\", literal=True).any():
+        if objects.has_escapes():
             found = {field: unescape(texts) for field, texts in found.items()}
         frame = pl.DataFrame({"row": lines["row"], **found})
         return self.derive(frame) if self.derive else frame

@@ -31,7 +31,10 @@ class Objects:
         self._entries = entries = _scan(joined.item(), lines.str.len_bytes().to_numpy(), scanner)
         self._counts = np.bincount(entries.keys, minlength=len(self._codes))
         spans = pl.Series(entries.starts), pl.Series(entries.ends - entries.starts)
-        self._texts = joined.new_from_index(0, len(entries.keys)).bin.slice(*spans)
+        self._texts = joined.new_from_index(0, len(entries.keys)).bin.slice(*spans).cast(pl.String)
+
+    def has_escapes(self) -> bool:
+        return _has_escape(self._texts).any()
 
     def first(self, keys: Iterable[str], starts: Mapping[str, str] | None = None) -> pl.Series:
         """For each line, the value of the first of these keys that it has, passing over empty ones; still escaped.
@@ -66,7 +69,7 @@ class Objects:
 
     def _values(self, places: Places, start: str | None) -> pl.Series:
         places = places[self._entries.kinds.take(places) >= Value.NULL]
-        values, rows = self._texts.gather(places).cast(pl.String), self._entries.rows.take(places)
+        values, rows = self._texts.gather(places), self._entries.rows.take(places)
         if (is_number := self._entries.kinds.take(places) == Value.NUMBER).any():
             values = where(values, pl.Series(is_number), lambda some: some.str.strip_chars_end(",{}[] \t"))
         if start and not (fits := values.str.contains(start)).all():

@@ -33,7 +33,7 @@ _VALUE_BY_HEAD[list(b"{n0123456789")] = [Value.OBJECT, Value.NULL, *[Value.NUMBE
 class Entries(NamedTuple):
     """In the order of the text. A number's span runs on to the next quote or the line's end; a null's is empty."""
 
-    keys: Places
+    keys: NDArray[np.int16]
     rows: Places
     kinds: NDArray[np.int8]
     starts: Places
@@ -47,7 +47,7 @@ class Scanner:
         text = "".join(names).encode() + _PADDING
         starts = lengths.cumsum() - lengths
         hashes = _hashes(text, starts, lengths)
-        self._order = hashes.argsort()
+        self._order = hashes.argsort().astype(np.int16)
         self._hashes = hashes[self._order]
         self._likely = np.zeros(2**16, bool)
         self._likely[_outlines(np.frombuffer(text, np.uint8), starts + lengths, lengths)] = True
@@ -69,7 +69,7 @@ class Scanner:
         kinds[data.take(colons) != _COLON] = Value.OTHER
         return Entries(keys, rows, kinds, np.where(is_text, opening + 1, starts), np.where(is_text, closing, ends))
 
-    def _keys(self, text: bytes, quotes: Places) -> tuple[Places, Places]:
+    def _keys(self, text: bytes, quotes: Places) -> tuple[Places, NDArray[np.int16]]:
         """The number of the quote that closes each wanted key, and which key it is."""
         data = np.frombuffer(text, np.uint8)
         after = data[1:].take(quotes[1:])
