@@ -14,9 +14,10 @@ import polars as pl
 from benchmarks.harness import scratch, weblogmine
 from benchmarks.surfer import Back, Surfer, Surfing
 from weblogmine.engine.advice.advise import advise
-from weblogmine.engine.advice.detours import MIN_SESSIONS, LongWays
+from weblogmine.engine.advice.detours import MIN_SESSIONS
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.journeys import trace
+from weblogmine.engine.advice.long_ways import LongWays
 from weblogmine.engine.advice.structure import Structure
 from weblogmine.engine.logs.keys import stable_hashes
 from weblogmine.engine.sessions.schema import NO_REFERRER, SESSION_SCHEMA

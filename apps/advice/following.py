@@ -1,12 +1,13 @@
 """Before and after, for advice that was acted on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import groupby
 
 from apps.advice.models import Decision
 from apps.jobs.models import Job
 from apps.logs.fingerprints import digest_of
+from apps.logs.quota import within_limit
 from apps.logs.segments import read_sessions
 from apps.sites.models import Site
 from weblogmine.engine.advice.advise import most_recent
@@ -35,16 +36,6 @@ def measure_changes(site: Site) -> None:
             for decision, earlier, later in counts:
                 outcome = _fullest(decision, {"before": earlier, "after": later}, site)
                 done.filter(id=decision.id, done_on=day).update(outcome=outcome, measured_from=basis)
-
-
-def within_limit(segments: Iterable[tuple[str, int]], limit: int) -> list[str]:
-    """The digests of the first segments, until their sessions reach the limit."""
-    digests = []
-    for digest, sessions in segments:
-        digests.append(digest)
-        if (limit := limit - sessions) <= 0:
-            break
-    return digests
 
 
 def _days_beside(site: Site, day: date, direction: int) -> list[str]:

@@ -6,10 +6,11 @@ from datetime import datetime
 from hashlib import blake2b
 
 from apps.advice.audience import store_audience
-from apps.advice.following import measure_changes, within_limit
+from apps.advice.following import measure_changes
 from apps.advice.models import Advice, Review
 from apps.jobs.lease import finishing
 from apps.jobs.models import Job
+from apps.logs.quota import within_limit
 from apps.logs.segments import load_visits
 from apps.mining.models import Run
 from weblogmine.engine.advice.advise import MAX_SESSIONS, Findings, advise, most_recent

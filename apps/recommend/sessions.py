@@ -1,5 +1,6 @@
 """The sessions that recommenders learn from."""
 
+from apps.logs.quota import within_limit
 from apps.logs.segments import read_sessions
 from apps.mining.models import Run
 from apps.mining.planning import segments_of
@@ -10,13 +11,7 @@ from weblogmine.engine.sessions.visits import Visits
 def latest_digests(site: Site, sessions: int) -> list[str]:
     """The last segments of the site's mining window: just enough of them to hold so many sessions."""
     segments = segments_of(Run(site=site)).filter(session_count__gt=0)
-    digests: list[str] = []
-    for digest, count in segments.reverse().values_list("digest", "session_count"):
-        if sessions <= 0:
-            break
-        digests.append(digest)
-        sessions -= count
-    return digests[::-1]
+    return within_limit(segments.reverse().values_list("digest", "session_count"), sessions)[::-1]
 
 
 def latest_visits(site: Site, digests: list[str], sessions: int) -> Visits:

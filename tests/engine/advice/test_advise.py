@@ -223,7 +223,7 @@ def test_pages_used_together_want_a_hub_unless_they_have_one(tied):
     items = advise(visits_of(routes | OTHERS)).items
     hubs = [item.facts["pages"] for item in items if item.kind == "hub"]
     assert hubs == ([] if tied else [["/bank", "/flat", "/visa"]])
-    assert tied or len(items) == 1
+    assert tied or [len({sample.start for sample in item.samples}) for item in items] == [5]
 
 
 def test_pages_picked_at_random_give_nothing():

@@ -27,6 +27,7 @@ PRIVATE = [
     "/people/someone@example.com",
     "/doc?token=abc",
     "/orders/1234",
+    "/download-invoice/3",
     "/shopping-cart",
     "/shoppingcart.aspx",
     "/view-cart",

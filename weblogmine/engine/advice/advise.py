@@ -9,13 +9,14 @@ import numpy as np
 from weblogmine.engine.advice.add_link import add_links, detour_item
 from weblogmine.engine.advice.broken_link import broken_links
 from weblogmine.engine.advice.buried import MIN_DEPTH, buried_pages
-from weblogmine.engine.advice.detours import WINDOW, Detours
+from weblogmine.engine.advice.detours import Detours
 from weblogmine.engine.advice.hub import MAX_HUBS, hubs
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.journeys import trace
 from weblogmine.engine.advice.misplaced import is_misplaced
 from weblogmine.engine.advice.picking import Pick, pick_detours
 from weblogmine.engine.advice.redirected_link import redirected_links
+from weblogmine.engine.advice.spans import WINDOW
 from weblogmine.engine.advice.structure import Structure
 from weblogmine.engine.sessions.visits import Visits
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from weblogmine.engine.advice.arrays import Flags, Ints
-from weblogmine.engine.advice.detours import Spans
 from weblogmine.engine.advice.item import Item, Stop
 from weblogmine.engine.advice.journeys import Journeys
 from weblogmine.engine.advice.sequences import is_meant_to_be_walked
+from weblogmine.engine.advice.spans import Spans
 from weblogmine.engine.advice.structure import Structure
 
 MIN_DEPTH = 3

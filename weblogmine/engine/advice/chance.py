@@ -20,7 +20,8 @@ from weblogmine.engine.advice.arrays import (
     spread,
     surprise,
 )
-from weblogmine.engine.advice.detours import MIN_SESSIONS, Detours, approaches
+from weblogmine.engine.advice.detours import MIN_SESSIONS, Detours
+from weblogmine.engine.advice.spans import approaches
 
 MIN_LIFT = 3.0
 

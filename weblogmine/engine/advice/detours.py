@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, ranges, runs, spread
+from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in
 from weblogmine.engine.advice.journeys import Journeys
+from weblogmine.engine.advice.long_ways import LongWays
+from weblogmine.engine.advice.spans import WINDOW, Spans
 from weblogmine.engine.advice.structure import Structure
 
-# The longest detour, in clicks.
-WINDOW = 10
 MIN_SESSIONS = 5
 MIN_SHARE = 0.005  # of those who go on from the source
 BUSY_SHARE = 0.15  # a detour that this many of them take matters whatever its lift
@@ -18,79 +18,6 @@ _MAX_CANDIDATES = 4000
 _MAX_ROWS = 1_000_000
 # Direct clicks for each detour, above which the link is taken to exist. Without referrers, Back fakes some.
 _DIRECT_SHARE = {True: 0.03, False: 0.25}
-
-
-@dataclass(frozen=True, eq=False)
-class Spans:
-    """Stretches of journeys, from step `firsts[i]` to step `lasts[i]`."""
-
-    firsts: Ints
-    lasts: Ints
-
-    def __len__(self) -> int:
-        return len(self.firsts)
-
-    def __getitem__(self, chosen: Ints | Flags | slice) -> "Spans":
-        return Spans(self.firsts[chosen], self.lasts[chosen])
-
-    @property
-    def clicks(self) -> Ints:
-        return self.lasts - self.firsts
-
-    def between(self) -> tuple[Ints, Ints]:
-        """The span and the step of everything strictly inside."""
-        return spread(self.firsts + 1, self.clicks - 1)
-
-
-class LongWays:
-    """Every detour: from the last step on a page to each new page 2 to WINDOW clicks later, by pair of pages."""
-
-    def __init__(self, journeys: Journeys) -> None:
-        self._steps = journeys.by_page.steps
-        self._keys = _detour_keys(journeys)
-        targets, sources = self._keys >> 36, journeys.by_page.pages[self._places(self._keys)]
-        self._starts, self.counts = runs(targets, sources)
-        self.sources, self.targets = sources[self._starts], targets[self._starts]
-
-    def spans(self, pairs: Ints) -> Spans:
-        """Pair after pair, each in order of time."""
-        keys = self._keys[ranges(self._starts[pairs], self.counts[pairs])]
-        firsts = self._steps[self._places(keys)]
-        return Spans(firsts, firsts + (keys & 15))
-
-    @staticmethod
-    def _places(keys: Ints) -> Ints:
-        places = keys >> 4
-        places &= 0xFFFFFFFF
-        return places
-
-
-def _detour_keys(journeys: Journeys) -> Ints:
-    """Sorted. Each holds the target (27 bits), the first step's place by page (32), and the clicks (4)."""
-    places = np.empty(len(journeys), np.int64)
-    places[journeys.by_page.steps] = np.arange(0, len(journeys) << 4, 1 << 4)
-    parts, firsts = [], np.flatnonzero(journeys.goes_on)
-    for clicks in range(2, WINDOW + 1):
-        firsts = firsts[journeys.goes_on[clicks - 1 :][firsts] & (journeys.by_page.next_seen[firsts] > firsts + clicks)]
-        new = firsts[~journeys.returned[clicks:][firsts]]
-        parts.append(np.left_shift(journeys.pages[clicks:][new], 36, dtype=np.int64) | places[new] | clicks)
-    keys = np.concatenate(parts)
-    keys.sort()
-    return keys
-
-
-def approaches(journeys: Journeys, arrivals: Ints) -> tuple[Ints, Ints]:
-    """The steps within the window before each arrival, and how many each has."""
-    lengths = np.minimum(journeys.clicks_so_far[arrivals], WINDOW)
-    return ranges(arrivals - lengths, lengths), lengths
-
-
-def backs_out(journeys: Journeys, spans: Spans, returns: Flags) -> Flags:
-    """Whether each span has one of `returns` to a page seen before its first."""
-    owners, steps = spans.between()
-    first_seen = journeys.by_page.first_seen
-    out = returns[steps] & (first_seen[steps] < first_seen[spans.firsts][owners])
-    return np.bincount(owners[out], minlength=len(spans)) > 0
 
 
 @dataclass(frozen=True, eq=False)

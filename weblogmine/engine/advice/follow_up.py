@@ -6,11 +6,11 @@ import polars as pl
 from weblogmine.engine.advice.arrays import Flags, Ints
 from weblogmine.engine.advice.buried import MIN_DEPTH, from_home
 from weblogmine.engine.advice.change import Share
-from weblogmine.engine.advice.detours import WINDOW
 from weblogmine.engine.advice.hub import between_members
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.journeys import Journeys
 from weblogmine.engine.advice.misses import NOT_FOUND, REDIRECTS, link_misses
+from weblogmine.engine.advice.spans import WINDOW
 
 
 def trouble(journeys: Journeys, item: Item) -> Share:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from weblogmine.engine.advice.arrays import Flags, Floats, Ints, count_in, spread
-from weblogmine.engine.advice.detours import WINDOW, Spans
 from weblogmine.engine.advice.item import NEW_PAGE, Item, Stop
 from weblogmine.engine.advice.journeys import Journeys
 from weblogmine.engine.advice.public import is_private
+from weblogmine.engine.advice.spans import WINDOW, Spans
 from weblogmine.engine.advice.structure import Structure
 
 MIN_PAGES, MAX_PAGES = 3, 12

@@ -107,9 +107,9 @@ class Journeys:
         return self.stops(int(firsts[usual]), int(lasts[usual]))
 
     def samples(self, firsts: Ints, lasts: Ints) -> list[Sample]:
-        """The latest of these spans, each with a little of its session on either side."""
+        """A span from each of the latest sessions, with a little of the session on either side."""
         samples = []
-        for index in np.argsort(firsts)[::-1][:SAMPLES]:
+        for index in np.unique(self.sessions[firsts], return_index=True)[1][::-1][:SAMPLES]:
             session = self.sessions[firsts[index]]
             start, end = np.searchsorted(self.sessions, np.array([session, session + 1], self.sessions.dtype))
             first, last = max(start, firsts[index] - _SAMPLE_MARGIN), min(end - 1, lasts[index] + _SAMPLE_MARGIN)

@@ -6,9 +6,9 @@ The route is that of a missing link. What differs is that the first page was a w
 import numpy as np
 
 from weblogmine.engine.advice.chance import MIN_LIFT
-from weblogmine.engine.advice.detours import backs_out
 from weblogmine.engine.advice.picking import Pick
 from weblogmine.engine.advice.reading import is_read, median_dwell
+from weblogmine.engine.advice.spans import backs_out
 from weblogmine.engine.advice.structure import Structure
 
 

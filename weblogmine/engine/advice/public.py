@@ -29,7 +29,7 @@ _ACCOUNT_AREAS = (
     r"|konto|warenkorb|kasse|anmelden|compte|panier|connexion|cuenta|carrito"
 )
 _COMPANIONS = (
-    r"your|wp|mein|mon|mi|shopping|view|show|track|quick|apply|end|new|all|to|now|as[-_]?read|items?|post|comment|e-?mail"
+    r"your|wp|mein|mon|mi|shopping|view|show|download|track|quick|apply|end|new|all|to|now|as[-_]?read|items?|post|comment|e-?mail"
     r"|address(?:es)?|info|details?|history|status|summary|overview|page|area|home|form|step|bag|list|language|lang"
     r"|locale|currency|theme|success|complete|confirmation|methods?|shipping|review|[0-9]+"
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from weblogmine.engine.advice.arrays import Floats, Ints
-from weblogmine.engine.advice.detours import Spans
+from weblogmine.engine.advice.spans import Spans
 from weblogmine.engine.advice.structure import Structure
 
 _TIMES_LONGER = 2.5
