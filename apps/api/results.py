@@ -1,6 +1,5 @@
 """A run's rules and advice, as the same rows that `weblogmine export` writes."""
 
-import json
 from datetime import date
 from typing import Any, Generic, Literal
 
@@ -16,15 +15,17 @@ from apps.advice.exports import entry_rows
 from apps.advice.wording import KINDS
 from apps.api.auth import site_of
 from apps.api.paging import Item, Page, Window, paged
+from apps.dashboard.results import results_of
+from apps.dashboard.tables import Order
 from apps.mining.models import Run
-from apps.mining.results import RULES_FILE
-from apps.sites.storage import scan_frames
-from apps.ui.downloads import jsonl_lines
+from apps.ui.downloads import as_json_row
 from weblogmine.engine.patterns.catalogue import CATALOGUE
+from weblogmine.engine.patterns.columns import TRUSTED, lines_of, pages_column
 
 router = Router(tags=["Results"])
 
 Measure = float | Literal["Infinity", "-Infinity"] | None
+_SIDES = ("antecedent", "consequent")
 _SORTS = tuple(sign + name for name in ("count", *CATALOGUE) for sign in ("-", ""))
 
 
@@ -77,23 +78,14 @@ class Advice(BaseModel, extra="allow"):
 @router.get("/rules", response=RunPage[Rule], summary="Read rules, trusted ones first")  # type: ignore[valid-type]
 def rules(request: HttpRequest, query: Query[RuleQuery]) -> dict[str, Any]:
     run = _finished_run(request, query.run)
-    matching = scan_frames(run.path(RULES_FILE)).with_row_index().filter(*_conditions(query))
-    order = matching
-    if query.sort:
-        key = pl.col(query.sort.removeprefix("-")).fill_nan(None)
-        order = matching.sort(key, descending=query.sort.startswith("-"), nulls_last=True, maintain_order=True)
-    # Ordering row numbers spares reading every column of every rule.
-    places = order.select("index").collect().to_series()
-    wanted = places[query.rows].to_frame().lazy()
-    rows = wanted.join(matching, on="index", maintain_order="left").drop("index").collect().iter_rows(named=True)
-    return paged(request, query, len(places), map(json.loads, jsonl_lines(rows)), run=run.id)
-
-
-def _conditions(query: RuleQuery) -> list[pl.Expr]:
-    conditions = [pl.col("significant") & ~pl.col("redundant") if query.trusted else pl.lit(True)]
+    found = results_of(run).rules.drop("strength")
+    if query.trusted:
+        found = found.filter(TRUSTED)
     if query.page is not None:
-        conditions.append(pl.any_horizontal(pl.col("antecedent", "consequent").list.contains(pl.lit(query.page))))
-    return conditions
+        found = found.filter(pl.any_horizontal(pl.col(_SIDES).str.contains(lines_of([query.page]), literal=True)))
+    shown = found[Order.of(query.sort).rows(found)[query.rows]] if query.sort else found[query.rows]
+    rows = shown.with_columns(map(pages_column, _SIDES)).iter_rows(named=True)
+    return paged(request, query, found.height, map(as_json_row, rows), run=run.id)
 
 
 @router.get("/advice", response=RunPage[Advice], summary="Read advice, best first")

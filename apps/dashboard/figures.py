@@ -7,11 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from apps.dashboard.rule_stories import rule_url, side_pages
+from apps.dashboard.rule_stories import rule_url
 from apps.dashboard.shown import Shown
 from apps.ui import charts, formats
 from apps.ui.charts import Figure
 from apps.ui.links import page_url
+from weblogmine.engine.patterns.columns import pages_of
 from weblogmine.engine.sessions.paths import Path
 from weblogmine.engine.sessions.trends import Calendar
 
@@ -59,7 +60,7 @@ def rule_scatter(shown: Shown, rules: pl.DataFrame) -> Figure:
     if rules.height > columns * rows:
         cells = cells.group_by("cell").agg(pl.col("index").get(pl.col("strength").arg_max()))
     points = rules["antecedent", "consequent", "support", "confidence", "lift"][cells["index"].sort()]
-    sides = [(side_pages(first), side_pages(second)) for first, second in points["antecedent", "consequent"].rows()]
+    sides = [(pages_of(first), pages_of(second)) for first, second in points["antecedent", "consequent"].rows()]
     trace = {
         "type": "scatter",
         "mode": "markers",

@@ -8,7 +8,6 @@ from apps.dashboard.graphs import Graph
 from apps.ui import charts, formats
 from apps.ui.charts import Figure
 
-COLOURS = 8
 EDGE_WIDTHS = (0.8, 1.6, 2.8)
 # A label that does not fit is tried again shorter.
 LABEL_LENGTHS = (30, 22, 16)
@@ -18,10 +17,6 @@ MATRIX_CELL = 18
 
 _HIDDEN_AXIS = {"visible": False, "fixedrange": False, "range": [-0.04, 1.04]}
 _HOVER = "%{text}<extra></extra>"
-
-
-def community_colour(community: int) -> str:
-    return f"var(--chart-{community % COLOURS + 1})"
 
 
 def network(graph: Graph, links: list[str], noun: str, timed: bool) -> Figure:
@@ -45,7 +40,7 @@ def network(graph: Graph, links: list[str], noun: str, timed: bool) -> Figure:
         },
         "marker": {
             "size": nodes["size"].to_list(),
-            "color": [community_colour(community) for community in nodes["community"]],
+            "color": [charts.colour(community) for community in nodes["community"]],
             "opacity": 1,
             "line": {
                 "width": 2,

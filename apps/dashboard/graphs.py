@@ -71,13 +71,9 @@ def _narrowed(edges: pl.DataFrame, pages: pl.DataFrame, choice: GraphChoice) -> 
 
 def _page_edges(results: Results) -> pl.DataFrame:
     """The default view's rules between two pages."""
-    return (
-        results.rules.lazy()
-        .filter(results.default_rules, pl.col("length") == 2)
-        .select(
-            "count", "confidence", "lift", "strength", source=_only_page("antecedent"), target=_only_page("consequent")
-        )
-        .collect()
+    pairs = results.default_rules.filter(length=2)
+    return pairs.select(
+        "count", "confidence", "lift", "strength", source=_only_page("antecedent"), target=_only_page("consequent")
     )
 
 

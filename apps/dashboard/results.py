@@ -6,17 +6,17 @@ from threading import Lock
 
 import polars as pl
 
-from apps.dashboard.summaries import read_summary
+from apps.dashboard.summaries import TRAILS_FILE, map_summary
 from apps.mining.models import Run
-from apps.mining.results import itemsets_frame, rules_frame
+from apps.mining.results import RULES_FILE, itemsets_frame
+from apps.sites.storage import scan_frames
+from weblogmine.engine.patterns.columns import TRUSTED, lines_column
 from weblogmine.engine.sessions.statistics import SiteStatistics
 from weblogmine.engine.sessions.trails import Trails
 from weblogmine.engine.sessions.trends import Calendar
 
 BYTES_IN_MEMORY = 400_000_000
 BYTES_PER_RUN, BYTES_PER_SESSION, BYTES_PER_RULE = 10_000_000, 100, 350
-
-TRUSTED = pl.col("significant") & ~pl.col("redundant")
 
 _kept: dict[tuple[str, int], "Results"] = {}
 _lock = Lock()
@@ -30,7 +30,7 @@ class Results:
 
     @cached_property
     def statistics(self) -> SiteStatistics:
-        stored = json.loads(read_summary(self.run, "site.json"))
+        stored = json.loads(bytes(map_summary(self.run, "site.json")))
         return SiteStatistics(**stored | {"calendar": stored["calendar"] and Calendar(**stored["calendar"])})
 
     @cached_property
@@ -48,38 +48,41 @@ class Results:
 
     @cached_property
     def trails(self) -> Trails:
-        return Trails.from_frames({"pages": self.pages} | {name: self._frame(name) for name in ("sessions", "steps")})
+        return Trails.from_bytes(self.pages["page"], map_summary(self.run, TRAILS_FILE))
 
     @cached_property
     def rules(self) -> pl.DataFrame:
-        """Each side is text, as on the Rule model."""
-        lift = pl.coalesce("adjusted_lift", "lift")
-        strength = (pl.col("count") * lift.log(2)).fill_nan(0)
-        return (
-            rules_frame(self.run).with_columns(_lines("antecedent"), _lines("consequent"), strength=strength).rechunk()
-        )
+        """Each side is lines, as on the Rule model."""
+        return self._read_rules(pl.lit(True))
+
+    @cached_property
+    def default_rules(self) -> pl.DataFrame:
+        """Read apart from the rest, which most pages never need."""
+        return self._read_rules(self.is_default)
+
+    @cached_property
+    def is_default(self) -> pl.Expr:
+        """Trusted rules; failing those, the ones that are not redundant; failing those, all."""
+        if self.run.trusted_rule_count:
+            return TRUSTED
+        return pl.lit(True) if self.rules["redundant"].all() else ~pl.col("redundant")
 
     @cached_property
     def itemsets(self) -> pl.DataFrame:
-        return itemsets_frame(self.run).with_columns(_lines("pages"), length=pl.col("pages").list.len()).rechunk()
-
-    @cached_property
-    def default_rules(self) -> pl.Expr:
-        """Trusted rules or, where there are none, the best of the rest."""
-        choices = (TRUSTED, ~pl.col("redundant"))
-        return next((kept for kept in choices if self.rules.select(kept.any()).item()), pl.lit(True))
+        sets = itemsets_frame(self.run)
+        return sets.with_columns(lines_column("pages"), length=pl.col("pages").list.len()).rechunk()
 
     def page(self, name: str) -> dict | None:
         place = self.pages["page"].index_of(name)
         return None if place is None else {"id": place, **self.pages.row(place, named=True)}
 
     def _frame(self, name: str) -> pl.DataFrame:
-        return pl.read_parquet(read_summary(self.run, f"{name}.parquet"))
+        return pl.read_parquet(bytes(map_summary(self.run, f"{name}.parquet")))
 
-
-def _lines(column: str) -> pl.Expr:
-    """Text is several times faster to search than a list of names."""
-    return pl.format("\n{}\n", pl.col(column).list.join("\n")).alias(column)
+    def _read_rules(self, wanted: pl.Expr) -> pl.DataFrame:
+        strength = (pl.col("count") * pl.coalesce("adjusted_lift", "lift").log(2)).fill_nan(0)
+        rules = scan_frames(self.run.path(RULES_FILE)).filter(wanted)
+        return rules.with_columns(lines_column("antecedent"), lines_column("consequent"), strength=strength).collect()
 
 
 def results_of(run: Run) -> Results:
@@ -90,8 +93,3 @@ def results_of(run: Run) -> Results:
         while len(_kept) > 1 and sum(kept.size for kept in _kept.values()) > BYTES_IN_MEMORY:
             del _kept[next(iter(_kept))]
     return results
-
-
-def forget_results() -> None:
-    with _lock:
-        _kept.clear()

@@ -131,7 +131,7 @@ class Selection:
 
 def select_rules(results: Results, filters: RuleFilters) -> Selection:
     choices = {"significant": pl.col("significant"), "all": pl.lit(True)}
-    visible = choices.get(filters.cleaned_data.get("show", ""), results.default_rules)
+    visible = choices.get(filters.cleaned_data.get("show", ""), results.is_default)
     matching = pl.all_horizontal(pl.col("count") > 0, *filters.conditions(results.pages["page"]))
     marks = results.rules.select("redundant", matching=matching, visible=visible)
     hidden = marks["matching"] & ~marks["visible"]

@@ -7,20 +7,13 @@ from typing import Any, Literal
 import polars as pl
 
 from apps.dashboard.shown import Shown
+from weblogmine.engine.patterns.columns import lines_of, pages_of
 from weblogmine.engine.sessions.evidence import RuleEvidence
 
 # In a list, a common rule's order and clicks come from about this many of its sessions.
 SESSIONS_SAMPLED = 2500
 RULES_CONSIDERED = 500
 WEAK_LIFT = 1.25
-
-
-def side_pages(side: str) -> list[str]:
-    return side.split("\n")[1:-1]
-
-
-def side_text(pages: list[str]) -> str:
-    return "\n".join(["", *pages, ""])
 
 
 def rule_url(shown: Shown, antecedent: list[str], consequent: list[str]) -> str:
@@ -35,11 +28,11 @@ class RuleStory:
 
     @cached_property
     def antecedent(self) -> list[str]:
-        return side_pages(self.row["antecedent"])
+        return pages_of(self.row["antecedent"])
 
     @cached_property
     def consequent(self) -> list[str]:
-        return side_pages(self.row["consequent"])
+        return pages_of(self.row["consequent"])
 
     @property
     def url(self) -> str:
@@ -80,10 +73,10 @@ def best_stories(shown: Shown, top: int, page: str | None = None) -> list[RuleSt
 
     A rule below its baseline, as `anything → /` often is, makes a poor headline and is left to the table.
     """
-    results, keys = shown.results, ["strength", "confidence", "antecedent", "consequent"]
-    rules = results.rules.lazy().filter(results.default_rules, pl.col("lift") > 1)
+    keys = ["strength", "confidence", "antecedent", "consequent"]
+    rules = shown.results.default_rules.lazy().filter(pl.col("lift") > 1)
     if page is not None:
-        rules = rules.filter(pl.any_horizontal(pl.col(keys[2:]).str.contains(side_text([page]), literal=True)))
+        rules = rules.filter(pl.any_horizontal(pl.col(keys[2:]).str.contains(lines_of([page]), literal=True)))
     by_pages: dict[frozenset[str], list[RuleStory]] = {}
     told: set[str] = set()
     for row in rules.top_k(RULES_CONSIDERED, by=keys).sort(keys, descending=True).collect().to_dicts():
@@ -108,7 +101,7 @@ def find_story(shown: Shown, antecedent: list[str], consequent: list[str]) -> Ru
 
 
 def _find(shown: Shown, sides: list[tuple[list[str], list[str]]]) -> list[dict[str, Any]]:
-    wanted = [(pl.col("antecedent") == side_text(a)) & (pl.col("consequent") == side_text(b)) for a, b in sides]
+    wanted = [(pl.col("antecedent") == lines_of(a)) & (pl.col("consequent") == lines_of(b)) for a, b in sides]
     return shown.results.rules.filter(pl.any_horizontal(wanted)).to_dicts() if wanted else []
 
 

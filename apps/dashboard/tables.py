@@ -9,6 +9,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, StreamingHttpResponse
 
 from apps.ui import downloads, formats
+from weblogmine.engine.patterns.columns import lines_of
 
 Exported = Sequence[str | pl.Expr]
 
@@ -44,7 +45,10 @@ class Order:
     @classmethod
     def requested(cls, request: HttpRequest, columns: Sequence[Column], default: str) -> "Order":
         asked = request.GET.get("sort", "")
-        text = asked if asked.removeprefix("-") in {column.name for column in columns} else default
+        return cls.of(asked if asked.removeprefix("-") in {column.name for column in columns} else default)
+
+    @classmethod
+    def of(cls, text: str) -> "Order":
         return cls(text.removeprefix("-"), text.startswith("-"))
 
     def rows(self, frame: pl.DataFrame) -> pl.Series:
@@ -78,10 +82,10 @@ def holding(lines: pl.Expr, search: str, names: pl.Series) -> pl.Expr:
     /shop), or else any that contains the text, whatever its case.
     """
     if names.index_of(search) is not None:
-        return lines.str.contains(f"\n{search}\n", literal=True)
+        return lines.str.contains(lines_of([search]), literal=True)
     if search.endswith("*"):
         start = search[:-1]
-        own_page = lines.str.contains(f"\n{start.removesuffix('/')}\n", literal=True)
+        own_page = lines.str.contains(lines_of([start.removesuffix("/")]), literal=True)
         return lines.str.contains(f"\n{start}", literal=True) | own_page
     return lines.str.contains(f"(?i){pl.escape_regex(search)}")
 

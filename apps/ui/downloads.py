@@ -32,7 +32,11 @@ def csv_lines(rows: Rows) -> Iterator[str]:
 
 
 def jsonl_lines(rows: Rows) -> Iterator[str]:
-    return (_json({key: _finite(value) for key, value in row.items()}) + "\n" for row in rows)
+    return (_json(as_json_row(row)) + "\n" for row in rows)
+
+
+def as_json_row(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _finite(value) for key, value in row.items()}
 
 
 def json_lines(rows: Rows) -> Iterator[str]:

@@ -68,10 +68,6 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.closest("[data-autosubmit]")) target.form?.requestSubmit();
-});
-
 for (const element of document.querySelectorAll("[data-poll]")) setTimeout(poll, POLL_MILLISECONDS, element);
 
 // A table that scrolls sideways must be reachable by keyboard.

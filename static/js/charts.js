@@ -78,7 +78,7 @@ class Chart {
     this.figure = figure;
     const themed = { data: figure.data, layout: { template: { layout: THEME }, ...figure.layout } };
     const { data, layout } = prepare(themed, colourResolver());
-    return Plotly.react(this.plot, data, layout, { ...CONFIG, ...figure.config, showSendToCloud: false });
+    return Plotly.react(this.plot, data, layout, CONFIG);
   }
 }
 

@@ -26,6 +26,8 @@ def test_machines_that_share_only_a_database_and_a_bucket(bucket, postgres, tmp_
     first.run("ingest", "site", *daily_logs)
     second.run("mine", "site", "--min-support", "0.04")
     assert first.results("site") == clean.expected
+    mapped = "import apps.dashboard.results as r; print(len(r.results_of(Run.objects.get()).trails))"
+    assert int(first.python(mapped)) == len(clean.expected["sessions"])
     assert not list(tmp_path.rglob("*.parquet"))
     assert list(bucket.objects.all())
     second.python("from apps.sites.services import delete_site; delete_site(Site.objects.get())")

@@ -7,6 +7,7 @@ from apps.dashboard.graphs import Graph, GraphChoice, graph_of
 from apps.dashboard.rule_stories import rule_url
 from apps.dashboard.shown import Shown, run_view
 from apps.dashboard.tables import chosen, typed
+from apps.ui import charts
 
 SIZES = (20, 40, 80, 160)
 EDGES_LISTED = 10
@@ -30,7 +31,8 @@ def graph(request: HttpRequest, shown: Shown) -> HttpResponse:
 def _drawn(request: HttpRequest, shown: Shown, graph: Graph, as_matrix: bool) -> dict[str, Any]:
     of_sections = "rules" in graph.edges.columns
     edges = [edge | {"url": _edge_url(shown, edge)} for edge in graph.edges.to_dicts()]
-    links = {name: _focus_url(request, f"{name}*" if of_sections else name) for name in graph.nodes["name"]}
+    kept = {name: request.GET[name] for name in ("size", "by", "edges", "view") if name in request.GET}
+    links = {name: shown.url("graph", **kept, page=f"{name}*" if of_sections else name) for name in graph.nodes["name"]}
     if as_matrix:
         figure = graph_figures.matrix(graph, [edge["url"] for edge in edges], shown.timed)
     else:
@@ -52,10 +54,10 @@ def _strongest_pairs(edges: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _communities(graph: Graph, links: dict[str, str]) -> list[dict[str, Any]]:
-    members = graph.nodes.group_by("community").agg("name").sort("community").head(graph_figures.COLOURS)
+    members = graph.nodes.group_by("community").agg("name").sort("community").head(charts.COLOURS)
     return [
         {
-            "colour": graph_figures.community_colour(community),
+            "colour": charts.colour(community),
             "names": [(name, links[name]) for name in names[:COMMUNITY_NAMES_LISTED]],
             "more": len(names[COMMUNITY_NAMES_LISTED:]),
         }
@@ -67,9 +69,3 @@ def _edge_url(shown: Shown, edge: dict[str, Any]) -> str:
     if "rules" in edge:
         return shown.url("rules", **{"if": f"{edge['source']}*", "then": f"{edge['target']}*"}, length=2)
     return rule_url(shown, [edge["source"]], [edge["target"]])
-
-
-def _focus_url(request: HttpRequest, name: str) -> str:
-    query = request.GET.copy()
-    query["page"] = name
-    return f"?{query.urlencode()}"

@@ -6,9 +6,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from apps.dashboard import figures
 from apps.dashboard.rule_filters import COLUMNS, RuleFilters, select_rules
-from apps.dashboard.rule_stories import RuleStory, find_story, related_stories, side_pages
+from apps.dashboard.rule_stories import RuleStory, find_story, related_stories
 from apps.dashboard.shown import Shown, run_view
 from apps.dashboard.tables import Column, Exported, Order, chosen, holding, page_of, requested_download, typed
+from weblogmine.engine.patterns.columns import pages_column, pages_of
 from weblogmine.engine.sessions.evidence import Sample
 from weblogmine.engine.sessions.paths import Path
 
@@ -33,8 +34,8 @@ def rules(request: HttpRequest, shown: Shown) -> HttpResponseBase:
     selection, columns = select_rules(shown.results, filters), filters.columns
     order = Order.requested(request, list(COLUMNS.values()), "-strength")
     exported: Exported = [
-        _as_list("antecedent"),
-        _as_list("consequent"),
+        pages_column("antecedent"),
+        pages_column("consequent"),
         *(c.name for c in columns),
         "significant",
         "redundant",
@@ -84,17 +85,13 @@ def itemsets(request: HttpRequest, shown: Shown) -> HttpResponseBase:
         holding(pl.col("pages"), search, shown.results.pages["page"]) if search else True,
     )
     order = Order.requested(request, ITEMSET_COLUMNS, "-count")
-    exported: Exported = [_as_list("pages"), "count", "support", "closed", "maximal"]
+    exported: Exported = [pages_column("pages"), "count", "support", "closed", "maximal"]
     if download := requested_download(request, found, order, exported, f"{shown.slug}-itemsets"):
         return download
     page = page_of(request, found, order, ITEMSET_COLUMNS, ITEMSETS_PER_PAGE)
-    rows = [(side_pages(row["pages"]), row) for row in page]
+    rows = [(pages_of(row["pages"]), row) for row in page]
     choices = {"kinds": ITEMSET_KINDS, "kind": kind, "sizes": sizes, "size": size}
     return shown.render(request, "itemsets", page=page, rows=rows, columns=ITEMSET_COLUMNS, order=order, **choices)
-
-
-def _as_list(side: str) -> pl.Expr:
-    return pl.col(side).str.strip_chars("\n").str.split("\n")
 
 
 def _limit(request: HttpRequest, filters: RuleFilters, name: str) -> dict[str, str]:

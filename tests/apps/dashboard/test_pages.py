@@ -11,6 +11,7 @@ from django.utils.html import strip_tags
 
 from apps.dashboard import results, summaries
 from apps.jobs.inline import work
+from apps.mining.results import rules_frame
 from apps.mining.services import start_run
 from apps.sites.storage import delete_folder, names_in
 from tests.logs import NOON, line, log_of
@@ -84,10 +85,7 @@ def test_a_rule_reads_as_a_sentence_with_its_evidence(mined, get):
 
 
 def test_filters_select_what_a_plain_scan_does(mined, get):
-    everything = [
-        vars(rule) | {"antecedent": rule.antecedent_pages, "consequent": rule.consequent_pages}
-        for rule in mined.runs.current().rules.all()
-    ]
+    everything = rules_frame(mined.runs.current()).to_dicts()
     cases = [
         ({"show": ""}, lambda rule: rule["significant"] and not rule["redundant"]),
         ({"page": "/"}, lambda rule: "/" in rule["antecedent"] + rule["consequent"]),
@@ -113,7 +111,7 @@ def test_nonsense_in_the_address_is_no_fault(mined, get):
     for junk in ("(*[\\", "\x00", "-1", "9" * 30, "nan", "²", "k" * 5000):
         names = ("q", "sort", "p", "length", "size", "steps", "kind", "show", "column", "min_lift", "format")
         for path in ("pages/", "paths/", "rules/", "itemsets/", "graph/"):
-            get(path, page=junk, **dict.fromkeys(names, junk))
+            assert "<h1>" in get(path, page=junk, **dict.fromkeys(names, junk)).content.decode()
         get("", 404, run=junk)
 
 
@@ -184,16 +182,18 @@ def test_queries_do_not_grow_with_the_results(mined, get, upload):
     assert queries() == before
 
 
-def test_old_runs_lose_their_bulky_files_but_not_their_pages(mined, get):
+def test_old_runs_lose_their_trails_but_not_their_pages(mined, get, monkeypatch):
     first = mined.runs.current()
     expected = text(get("rule/", run=first.id, **BOOTS_SOCKS))
-    for _ in range(summaries.RUNS_WITH_BULKY_FILES):
+    for _ in range(summaries.RUNS_WITH_TRAILS):
         start_run(mined, trigger="command")
         work(mined)
-    kept = [any(name.endswith("steps.parquet") for name in names_in(run.path("summary"))) for run in mined.runs.all()]
+    kept = [
+        any(name.endswith(summaries.TRAILS_FILE) for name in names_in(run.path("summary"))) for run in mined.runs.all()
+    ]
     assert kept == [True, True, True, False]
     delete_folder(first.path("summary"))
-    results.forget_results()
+    monkeypatch.setattr(results, "_kept", {})
     assert text(get("rule/", run=first.id, **BOOTS_SOCKS)) == expected
 
 
@@ -278,12 +278,15 @@ def test_thin_sites_say_why(site, upload, get, log, path, message):
     get("page/", page="/a")
 
 
-def test_a_failed_run_is_explained_beside_the_last_results(mined, get):
+def test_a_failed_run_is_explained_beside_the_last_results(mined, get, owner_client):
     failed = start_run(mined, trigger="browser")
     mined.jobs.unfinished().delete()
     mined.runs.filter(id=failed.id).update(error="Too many patterns.")
     assert "so these are earlier results. Too many patterns." in text(get())
-    assert "Mining stopped Too many patterns." in text(get(run=failed.id))
+    stopped = get(run=failed.id)
+    assert "Mining stopped Too many patterns." in text(stopped)
+    (link,) = re.findall(r'href="([^"]+)">Change thresholds', stopped.content.decode())
+    assert "Minimum support" in text(owner_client.get(link))
 
 
 def test_baskets_have_no_times_and_formulas_stay_text(site, upload, get):

@@ -32,7 +32,7 @@ def visits():
 
 @pytest.fixture(scope="module")
 def trails(visits):
-    return Trails.from_frames(Trails.from_visits(visits).frames())
+    return Trails.from_bytes(visits.names, Trails.from_visits(visits).to_bytes())
 
 
 @pytest.fixture(scope="module")
@@ -125,10 +125,11 @@ def test_frequent_paths(trails, sessions, page, backward):
     assert [(tuple(path.pages), path.count) for path in found.commonest] == ranked(moved, 15)
 
 
-def test_long_runs_over_many_pages_stay_distinct():
-    names = [f"/{number:05}" for number in range(2**16 - 1)]
-    runs = [[names[first], *names[10:17]] for first in (1, 2, 2)]
-    trails = Trails.from_visits(Visits.from_pages([*runs, names]))
+@pytest.mark.parametrize("size", [2**15 - 1, 2**15, 2**16 + 1])
+def test_long_runs_over_many_pages_stay_distinct(size):
+    names = [f"/{number:05}" for number in range(size)]
+    runs = [[names[first], *names[10:17]] for first in (1, -1, -1)]
+    trails = Trails.from_bytes(pl.Series(names), Trails.from_visits(Visits.from_pages([*runs, names])).to_bytes())
     found = commonest_runs(trails, trails.bounds[:3], trails.lengths[:3], 5)
     assert [(path.pages, path.count) for path in found] == [(runs[1], 2), (runs[0], 1)]
 

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from weblogmine.engine.patterns.columns import TRUSTED
 from weblogmine.engine.patterns.measures import fisher_p
 from weblogmine.engine.patterns.parts import Part
 from weblogmine.engine.patterns.significance import benjamini_hochberg
@@ -64,10 +65,9 @@ def find_changes(before: Outcome, after: Outcome) -> pl.DataFrame:
 
 
 def _trusted_in_either(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    trusted = pl.col("significant") & ~pl.col("redundant")
     rule = pl.concat_str(pl.col(SIDES).list.join("\n"), separator="\n\n")
     earlier, later = (
-        rules.filter(trusted).select(*SIDES, "count", "antecedent_count", rule=rule, trusted=True)
+        rules.filter(TRUSTED).select(*SIDES, "count", "antecedent_count", rule=rule, trusted=True)
         for rules in (before, after)
     )
     both = earlier.join(later, on="rule", how="full", suffix="_after", coalesce=True).sort("rule")

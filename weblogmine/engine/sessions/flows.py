@@ -24,9 +24,7 @@ class PageFlow:
 
 def page_flow(trails: Trails, page: int) -> PageFlow:
     steps = trails.steps_on(page)
-    sessions = trails.sessions[steps]
-    preceded = steps[steps > trails.bounds[sessions]]
-    followed = steps[steps + 1 < trails.bounds[sessions + 1]]
+    preceded, followed = steps[~trails.opens[steps]], steps[~trails.opens[steps + 1]]
     return PageFlow(
         came_from=_ranked(trails, trails.tally(trails.pages[preceded - 1])),
         went_to=_ranked(trails, trails.tally(trails.pages[followed + 1])),
@@ -38,10 +36,11 @@ def seen_with(trails: Trails, page: int) -> pl.DataFrame:
     """The other pages in this page's sessions, each with its `count` of those sessions, largest first."""
     holds = np.zeros(len(trails), dtype=np.bool_)
     holds[trails.holders(page).sessions] = True
+    counted = trails.by_step(holds) & trails.first
     counts = np.zeros(len(trails.names), dtype=np.int64)
     for start in range(0, len(trails.pages), STEPS_AT_A_TIME):
         block = slice(start, start + STEPS_AT_A_TIME)
-        counts += trails.tally(trails.pages[block].compress(holds.take(trails.sessions[block]) & trails.first[block]))
+        counts += trails.tally(trails.pages[block].compress(counted[block]))
     counts[page] = 0
     return _ranked(trails, counts)
 

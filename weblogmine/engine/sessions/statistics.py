@@ -38,7 +38,7 @@ class SiteStatistics:
 
 def site_statistics(visits: Visits, trails: Trails, time_zone: str) -> SiteStatistics:
     """There must be at least one session."""
-    depths = np.bincount(trails.sessions[trails.first], minlength=len(trails))
+    depths = np.add.reduceat(trails.first, trails.bounds[:-1], dtype=np.int32)
     seconds = trails.offsets[trails.bounds[1:] - 1][(trails.lengths > 1) & visits.timed]
     calendar = Calendar.covering(trails.starts, time_zone) if visits.timed else None
     sources = visits.frame["source"].drop_nulls().value_counts().sort("count", "source", descending=[True, False])
@@ -81,7 +81,7 @@ def section_statistics(trails: Trails, sections: pl.Series) -> pl.DataFrame:
     """Each section's pages, and the sessions that include any of them. `sections` has an entry for each page id."""
     table = sections.value_counts(name="pages").sort("section")
     ids = sections.cast(pl.Enum(table["section"])).to_physical().to_numpy().astype(np.int64)
-    visited = _distinct(ids[trails.pages] * len(trails) + trails.sessions)
+    visited = _distinct(ids[trails.pages] * len(trails) + trails.by_step(np.arange(len(trails))))
     return table.with_columns(sessions=np.bincount(visited // len(trails), minlength=table.height))
 
 
@@ -98,13 +98,13 @@ def histogram(values: NDArray[np.integer], bands: dict[str, int]) -> dict[str, i
 
 
 def _distinct(keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Several times faster than np.unique, which hashes."""
-    keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+    """Several times faster than np.unique, which hashes; narrow numbers sort faster still."""
+    keys = np.sort(keys.astype(np.min_scalar_type(keys.max(initial=0))))
+    return np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]]).astype(np.int64)
 
 
 def _median_stays(trails: Trails) -> NDArray[np.float64]:
-    followed = trails.sessions[1:] == trails.sessions[:-1]
+    followed = ~trails.opens[1:-1]
     pages, stays = trails.pages[:-1][followed], np.diff(trails.offsets)[followed].clip(min=0)
     ordered = np.sort(pages.astype(np.int64) << 32 | stays) & 0xFFFFFFFF
     counts = trails.tally(pages)

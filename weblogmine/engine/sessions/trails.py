@@ -1,9 +1,10 @@
 """Sessions reduced to a few narrow arrays, which load fast enough to answer questions while a page waits."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from mmap import mmap
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -32,32 +33,41 @@ class Trails:
     names: pl.Series
     bounds: Indices
     starts: NDArray[np.int64]
-    pages: NDArray[np.unsignedinteger]
+    pages: NDArray[np.signedinteger]
     offsets: Indices
-    clicked_from: Indices
+    clicked_from: NDArray[np.signedinteger]
     first: NDArray[np.bool_]  # whether the step is its session's first on that page
     _holders: dict[int, Holders] = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_visits(cls, visits: Visits) -> "Trails":
-        pages = visits.pages.astype(np.uint16 if len(visits.names) <= 1 << 16 else np.uint32)
-        offsets = (visits.times - visits.starts[visits.sessions]).astype(np.int32)
-        first = _first_views(pages, visits.sessions)
-        return cls(visits.names, visits.bounds.astype(np.int32), visits.starts, pages, offsets, _clicks(visits), first)
+        ids = _stored_types(visits.names)["pages"]
+        return cls(
+            names=visits.names,
+            bounds=visits.bounds.astype(np.int32),
+            starts=visits.starts,
+            pages=visits.pages.astype(ids),
+            offsets=(visits.times - visits.starts[visits.sessions]).astype(np.int32),
+            clicked_from=_clicks(visits).astype(ids),
+            first=~visits.by_page.returned,
+        )
 
     @classmethod
-    def from_frames(cls, frames: Mapping[str, pl.DataFrame]) -> "Trails":
-        sessions = frames["sessions"]
-        bounds = np.concatenate(([0], sessions["length"].cum_sum().to_numpy()), dtype=np.int32)
-        steps = {column.name: column.to_numpy() for column in frames["steps"]}
-        return cls(frames["pages"]["page"], bounds, sessions["start"].to_numpy(), **steps)
+    def from_bytes(cls, names: pl.Series, content: bytes | mmap) -> "Trails":
+        """Copies nothing, so of a mapped file only the parts that are used are ever read."""
+        types = _stored_types(names)
+        sizes = np.frombuffer(content, "<i8", len(types))
+        arrays: dict[str, Any] = {}
+        start = sizes.nbytes
+        for (key, kind), size in zip(types.items(), sizes, strict=True):
+            arrays[key] = np.frombuffer(content, kind, size, start)
+            start += arrays[key].nbytes
+        return cls(names, **arrays)
 
-    def frames(self) -> dict[str, pl.DataFrame]:
-        return {
-            "pages": self.names.to_frame("page"),
-            "sessions": pl.DataFrame({"start": self.starts, "length": self.lengths}),
-            "steps": pl.DataFrame({key: getattr(self, key) for key in ("pages", "offsets", "clicked_from", "first")}),
-        }
+    def to_bytes(self) -> bytes:
+        """The arrays' lengths, then the arrays. Unpacking any compression would take longer than a whole page."""
+        arrays = [np.ascontiguousarray(getattr(self, key), kind) for key, kind in _stored_types(self.names).items()]
+        return b"".join(array.data for array in (np.array([*map(len, arrays)], "<i8"), *arrays))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -67,9 +77,14 @@ class Trails:
         return np.diff(self.bounds)
 
     @cached_property
-    def sessions(self) -> Indices:
-        """The session of each step."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+    def opens(self) -> NDArray[np.bool_]:
+        """For each step, and for the place after the last, whether a session begins there."""
+        opens = np.zeros(len(self.pages) + 1, np.bool_)
+        opens[self.bounds] = True
+        return opens
+
+    def by_step(self, by_session: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(by_session, self.lengths)
 
     def page_ids(self, names: Iterable[str]) -> list[int]:
         """Raises KeyError for a page that nobody viewed."""
@@ -82,7 +97,8 @@ class Trails:
         if page not in self._holders:
             steps = self.steps_on(page)
             steps = steps[self.first[steps]]
-            self._holders[page] = Holders(self.sessions[steps], steps)
+            sessions = self.bounds[1:].searchsorted(steps, "right").astype(np.int32)
+            self._holders[page] = Holders(sessions, steps)
         return self._holders[page]
 
     def pages_at(self, steps: Indices, within: NDArray[np.bool_]) -> Indices:
@@ -98,21 +114,21 @@ class Trails:
         return {name: page for page, name in enumerate(self.names.to_list())}
 
 
-def _first_views(pages: NDArray[np.unsignedinteger], sessions: Indices) -> NDArray[np.bool_]:
-    order = np.argsort(pages, kind="stable")
-    pages, sessions = pages[order], sessions[order]
-    first = np.ones(len(order), dtype=np.bool_)
-    first[order[1:]] = (pages[1:] != pages[:-1]) | (sessions[1:] != sessions[:-1])
-    return first
+def _stored_types(names: pl.Series) -> dict[str, str]:
+    """The widest first, which keeps every array aligned."""
+    ids = "<i2" if len(names) < 2**15 else "<i4"
+    return {"starts": "<i8", "bounds": "<i4", "offsets": "<i4", "pages": ids, "clicked_from": ids, "first": "?"}
 
 
 def _clicks(visits: Visits) -> Indices:
     """Each step's referring page. On days with no referrer in the log, the step before stands in."""
     if not visits.timed:
         return np.full(len(visits.pages), NOWHERE, dtype=np.int32)
-    previous = np.roll(visits.pages, 1)
-    previous[visits.bounds[:-1]] = NOWHERE
-    days = (visits.starts // 86400 - visits.starts.min() // 86400).astype(np.int32)[visits.sessions]
-    logged = np.bincount(days, visits.referrers != NO_REFERRER) > 0
-    sources = np.where(logged[days], visits.referrers, previous)
-    return np.where((sources < 0) | (sources == visits.pages), NOWHERE, sources).astype(np.int32)
+    firsts, sources = visits.bounds[:-1], visits.referrers
+    days = visits.starts // 86400 - visits.starts.min() // 86400
+    logged = (np.bincount(days, np.logical_or.reduceat(sources != NO_REFERRER, firsts)) > 0)[days]
+    if not logged.all():
+        previous = np.roll(visits.pages, 1)
+        previous[firsts] = NOWHERE
+        sources = np.where(logged[visits.sessions], sources, previous)
+    return np.where((sources < 0) | (sources == visits.pages), NOWHERE, sources)
