@@ -1,26 +1,29 @@
-"""How long each page of the dashboard takes on a large site, and how many queries it makes.
+"""How long each page of a large site takes, and how many queries it makes.
 
 Warm is a web process that has the run in memory, though not the graph's layout. Cold is one that has yet to load it.
 """
 
 import argparse
-import os
 import statistics
 import time
 from datetime import date, timedelta
 from typing import Any
 
-import django
 import polars as pl
 
 from benchmarks.harness import scratch
+from benchmarks.running import set_up_django, wait_for_jobs
 from weblogmine.engine.simulate.faults import Plan
+from weblogmine.engine.simulate.sample import SAMPLE_GOAL
 from weblogmine.engine.simulate.traffic import DAY, simulate
 
 FIRST_DAY = date(2025, 3, 3)
 DAYS_SIMULATED = 7
 # Beyond this, the simulated week is repeated on the weeks after it.
 SESSIONS_SIMULATED = 200_000
+PEOPLE_PER_ROBOT = 2
+LINKS_PER_PAGE = 40
+API_CALLS = ("rules", "rules?trusted=true&sort=-lift", "advice", "suggestions?page=/")
 
 
 def store_site(sessions: int, pages: int) -> Any:
@@ -30,6 +33,7 @@ def store_site(sessions: int, pages: int) -> Any:
     from apps.sites.services import create_site
 
     site, size = create_site(name="benchmark"), min(sessions, SESSIONS_SIMULATED)
+    file = site.files.create(name="access.log", size=0, state="read")
     plan = Plan(share=0.004)
     week = simulate(pages=pages, sessions=size, days=DAYS_SIMULATED, plan=plan, first_day=FIRST_DAY).visits.frame
     weeks = [week.with_columns(pl.col("start") + n * DAYS_SIMULATED * DAY) for n in range(-(-sessions // size))]
@@ -38,7 +42,9 @@ def store_site(sessions: int, pages: int) -> Any:
         segment = Segment(
             site=site, day=day, digest=digest, session_count=len(people), view_count=int(people["views"].sum())
         )
-        save_segment(segment, session_rows(people.with_columns(file=0)))
+        robots = people.gather_every(PEOPLE_PER_ROBOT).with_columns(reason=pl.lit("robot_agent"))
+        segment.excluded = {"robot_agent": len(robots)}
+        save_segment(segment, *(session_rows(rows.with_columns(file=file.id)) for rows in (people, robots)))
     return site
 
 
@@ -51,42 +57,79 @@ def mine(site: Any, support: str) -> Any:
     with without_workers():
         enqueue(site, "remine", group="logs", trigger="command")
     work(site)
-    run = site.runs.first()
-    if run.error:
-        raise SystemExit(run.error)
-    return run
+    wait_for_jobs(site, after_run=True)
+    return site.runs.first()
+
+
+def analyse(run: Any) -> None:
+    """Gives every other page something to show."""
+    from django.core.files.base import ContentFile
+
+    from apps.advice.link_maps import save_link_map
+    from apps.dashboard.results import results_of
+    from apps.goals.services import add_goal
+    from apps.jobs.inline import without_workers, work
+    from apps.recommend.models import Evaluation
+    from apps.recommend.services import request_training, start_evaluation
+
+    site, pages = run.site, results_of(run).pages["page"].to_list()
+    links = "".join(f"{source},{target}\n" for source in pages for target in pages[:LINKS_PER_PAGE])
+    save_link_map(site, [ContentFile(f"source,target\n{links}".encode(), name="links.csv")])
+    with without_workers():
+        add_goal(site, page=SAMPLE_GOAL)
+        start_evaluation(Evaluation(site=site, split="days"))
+        request_training(site)
+    work(site)
+    wait_for_jobs(site, after_run=True)
 
 
 def addresses(run: Any, earlier: Any) -> dict[str, str]:
-    """The costliest case of each page: the busiest page and the commonest rule."""
+    """Every tab of the menu and the pages under them, with the busiest page and the commonest rule."""
+    from django.urls import reverse
+
     from apps.dashboard.rule_stories import rule_url
     from apps.dashboard.shown import Shown
     from apps.ui.links import site_url
+    from apps.ui.navigation import SECTIONS
 
-    shown = Shown(run.site, run, {})
+    site, shown = run.site, Shown(run.site, run, {})
     busiest = shown.results.pages.sort("sessions")["page"][-1]
     rule = run.rules.order_by("-count").first()
-    return {
-        "overview": shown.url("overview"),
-        "pages": shown.url("pages"),
+    tabs = {label.lower(): site_url(view, site.slug) for tabs in SECTIONS.values() for label, view, *_ in tabs}
+    return tabs | {
         "page": shown.url("page", page=busiest),
-        "paths": shown.url("paths"),
         "paths, 5 steps": shown.url("paths", page=busiest, steps=5),
-        "rules": shown.url("rules"),
         "rules, all by count": shown.url("rules", show="all", sort="-count"),
         "rules, all by cohesion": shown.url("rules", show="all", sort="-cohesion", p=400),
         "rules, filtered": shown.url("rules", show="all", page="Guides", min_lift=2, length=3),
         "rule": rule_url(shown, rule.antecedent_pages, rule.consequent_pages),
-        "frequent sets": shown.url("itemsets", kind="closed"),
-        "graph": shown.url("graph"),
         "graph, 160 pages": shown.url("graph", size=160),
         "graph, focused": shown.url("graph", page=busiest),
         "graph, sections": shown.url("graph", by="section"),
         "graph, matrix": shown.url("graph", view="matrix"),
-        "runs": shown.url("runs"),
         "comparison": shown.url("compare", before=earlier.id, after=run.id),
-        "advice": site_url("advice:list", shown.slug),
+        "one item of advice": reverse("advice:item", args=[site.slug, run.advice.first().key]),
+        "placement of a page": site_url("advice:placement", site.slug, page=busiest),
+        "recommendations, asked": site_url("recommend:playground", site.slug, page=busiest),
+        "goal": site.goals.get().get_absolute_url(),
+        "file": reverse("logs:file", args=[site.slug, site.files.get().id]),
+        "excluded, last page": site_url("logs:excluded", site.slug, p=run.session_count),
+        "all sites": reverse("sites:list"),
+        **{f"API {call}": reverse("api:api-root") + call for call in API_CALLS},
     }
+
+
+def forget(*, everything: bool) -> None:
+    """A graph is laid out afresh even when warm, as there are too many graphs to keep."""
+    from apps.advice import audience, link_maps
+    from apps.dashboard import graphs, results
+    from apps.recommend import serving
+
+    graphs._graph.cache_clear()
+    if everything:
+        results._kept.clear()
+        for load in (audience._read, link_maps._stored, serving.load_suggester):
+            load.cache_clear()
 
 
 def time_page(client: Any, address: str, repeats: int, cold: bool) -> tuple[float, int]:
@@ -94,13 +137,9 @@ def time_page(client: Any, address: str, repeats: int, cold: bool) -> tuple[floa
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
-    from apps.dashboard import graphs, results
-
     times = []
     for _ in range(repeats):
-        graphs._graph.cache_clear()
-        if cold:
-            results.forget_results()
+        forget(everything=cold)
         with CaptureQueriesContext(connection) as queries:
             start = time.perf_counter()
             response = client.get(address)
@@ -110,23 +149,33 @@ def time_page(client: Any, address: str, repeats: int, cold: bool) -> tuple[floa
     return statistics.median(times), len(queries)
 
 
-def report(run: Any, earlier: Any, repeats: int) -> None:
+def owner_client(site: Any) -> Any:
     from django.contrib.auth.models import User
-    from django.db import connection
     from django.test import Client
 
-    owner = User.objects.create(username=run.site.folder)
-    run.site.memberships.create(user=owner, role="owner")
-    client = Client(headers={"host": "localhost"})
+    from apps.accounts.access import add_owner
+    from apps.accounts.tokens import issue_token
+
+    owner, _ = User.objects.get_or_create(username=site.folder)
+    add_owner(owner, site)
+    token = issue_token(site, creator=owner, name="benchmark", scope="read")
+    client = Client(headers={"host": "localhost", "authorization": f"Bearer {token}"})
     client.force_login(owner, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def report(run: Any, earlier: Any, repeats: int) -> None:
+    from django.db import connection
+
+    client = owner_client(run.site)
     step = run.site.jobs.get(kind="summarise", group=run.group)
     size = f"{run.session_count:,} sessions, {run.rule_count:,} rules"
     print(f"{connection.vendor}: {size}; summed up in {step.seconds:.2f} s")
-    print(f"{'page':24}{'cold ms':>9}{'warm ms':>9}{'queries':>9}")
+    print(f"{'page':34}{'cold ms':>9}{'warm ms':>9}{'queries':>9}")
     for name, address in addresses(run, earlier).items():
         cold, _ = time_page(client, address, 3, cold=True)
         warm, queries = time_page(client, address, repeats, cold=False)
-        print(f"{name:24}{cold:9.0f}{warm:9.0f}{queries:9}", flush=True)
+        print(f"{name:34}{cold:9.0f}{warm:9.0f}{queries:9}", flush=True)
 
 
 def main() -> None:
@@ -137,16 +186,14 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
     with scratch():
-        os.environ["DJANGO_SETTINGS_MODULE"] = "weblogmine.settings"
-        django.setup()
-        from apps.sites.database import prepare_database
-
-        prepare_database()
+        set_up_django()
         site = store_site(options.sessions, options.pages)
         site.window_days = 2
         earlier = mine(site, "0.005")
         site.window_days = None
-        report(mine(site, options.support), earlier, options.repeats)
+        run = mine(site, options.support)
+        analyse(run)
+        report(run, earlier, options.repeats)
         site.delete()
 
 
