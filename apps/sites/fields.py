@@ -61,10 +61,19 @@ class LinesField(forms.CharField):
         entries = [line.strip() for line in re.split(r"[\r\n]", super().clean(value)) if line.strip()]
         if len(entries) > MAX_ENTRIES or any(len(entry) > MAX_ENTRY_LENGTH for entry in entries):
             raise forms.ValidationError(f"Give at most {MAX_ENTRIES} lines, of at most {MAX_ENTRY_LENGTH} characters.")
-        if self.tidy is page_pattern and sum(map(len, entries)) > MAX_PATTERN_CHARACTERS:
-            raise forms.ValidationError(f"Give at most {MAX_PATTERN_CHARACTERS:,} characters; * can stand for many.")
         with as_validation_error():
             return list(dict.fromkeys(map(self.tidy, entries)))
+
+
+class PatternsField(LinesField):
+    def __init__(self, **wording: str) -> None:
+        super().__init__(page_pattern, **wording)
+
+    def clean(self, value: Any) -> list[str]:
+        patterns = super().clean(value)
+        if sum(map(len, patterns)) > MAX_PATTERN_CHARACTERS:
+            raise forms.ValidationError(f"Give at most {MAX_PATTERN_CHARACTERS:,} characters; * can stand for many.")
+        return patterns
 
 
 def host_name(entry: str) -> str:

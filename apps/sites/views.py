@@ -11,7 +11,9 @@ from apps.accounts.access import add_owner, member_view, owner_view, sites_of
 from apps.logs import previews
 from apps.logs.hosts import other_hosts
 from apps.sites.fields import time_zones
-from apps.sites.forms import GeneralForm, SettingsForm, form_adding, sections_of
+from apps.sites.forms.base import SettingsForm
+from apps.sites.forms.general import GeneralForm
+from apps.sites.forms.sections import form_adding, sections_of
 from apps.sites.models import Site
 from apps.sites.services import create_site, delete_site
 

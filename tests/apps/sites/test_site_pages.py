@@ -6,7 +6,8 @@ from django.urls import reverse
 
 from apps.jobs.inline import work
 from apps.logs.models import Session
-from apps.sites.forms import SECTIONS, PeopleForm
+from apps.sites.forms.sections import SECTIONS
+from apps.sites.forms.visitors import PeopleForm
 from apps.sites.models import Site
 from tests.logs import NOON, line, log_of
 
