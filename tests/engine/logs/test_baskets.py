@@ -13,6 +13,7 @@ SPELLINGS = {
     "commas": "whole milk,tea\ntea\njam,tea\n",
     "untidy": "\ufeff whole\xa0milk , tea,tea,,\r\n\r\n,,\r\ntea\r\njam,tea",
     "semicolons": "sep=;\nwhole milk;tea\ntea;\njam;tea\n",
+    "fenced": "```csv\nwhole milk,tea\ntea\njam,tea\n```\n",
     "tabs": "whole milk\ttea\ntea\njam\ttea\n",
     "quoted": '"whole milk", "tea"\n"tea"\n"jam","tea"\n',
     "numbered columns": "Item(s),Item 1,Item 2\n2,whole milk,tea\n1,tea,\n2,jam,tea\n",

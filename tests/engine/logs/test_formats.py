@@ -104,6 +104,14 @@ SAMPLES = {
     "machine last": (LINE + ' "web1.example.com"', FULL),
     "other spellings": (dumps(Timestamp=ISO, time=0.004, remote_addr="", SourceIP="192.0.2.1", Method="GET",
         requestURI="/a?b=1", StatusCode=200, httpUserAgent=AGENT, Referrer=REFERRER), FULL),
+    "json with values lined up": (f'{{ "time" :   "{ISO}", "ip":\t"192.0.2.1", "method":  "GET", "uri":     "/a?b=1", '
+        '"status":    200 }', BASE),
+    "opentelemetry": (dumps(timestamp=ISO, **{"client.address": "192.0.2.1", "http.request.method": "GET",
+        "url.path": "/a", "url.query": "b=1", "http.response.status_code": 200, "server.address": "example.com",
+        "user_agent.original": AGENT}), NO_REFERRER),
+    "cloudfront json with few fields": (dumps(**{"timestamp(ms)": f"{NOON}123", "c-ip": "192.0.2.1", "sc-status": "200",
+        "cs-method": "GET", "cs-uri-stem": "/a", "cs-uri-query": "b=1", "cs(User-Agent)": AGENT.replace(" ", "%20"),
+        "x-host-header": "example.com"}), NO_REFERRER),
     "fluentd": (dumps(time=NOON, host="192.0.2.1", method="GET", path="/a?b=1", code="200"), BASE),
     "envoy gateway": (dumps(start_time=ISO, method="GET", response_code=200, downstream_remote_address="192.0.2.1:5",
         **{":authority": "example.com", "x-envoy-origin-path": "/a?b=1", "user-agent": AGENT, "x-forwarded-for": None}),
@@ -143,10 +151,12 @@ def test_each_format_is_read(name):
     [
         (LINE.replace(f"[{CLOCK} +0000]", ISO), FULL),
         (LINE.replace("] ", "] example.com "), HOSTED),
+        (f"2026-03-11T01:02:03+00:00\tdocker.web\t{dumps(source='stdout', log=LINE)}", FULL),
+        (f'{HAPROXY} "GET /a?b=1', BASE),
         (LINE.replace(" 200 512 ", ' "200" "512" '), FULL),
     ],
 )
-def test_small_departures_from_combined(line, expected):
+def test_small_departures_from_a_format(line, expected):
     assert row(line) == expected
 
 
@@ -251,6 +261,22 @@ def test_w3c_with_quotes_padding_and_an_offset():
 
 def test_cloudfront_escapes_are_undone_once():
     assert row(CLOUDFRONT.replace("/a\t", "/a%2520b\t").replace("%20", "%2520")) == {**HOSTED, "target": "/a%20b?b=1"}
+
+
+def test_cloudfront_with_chosen_fields_behind_proxies():
+    fields = "#Fields: timestamp(ms) date x-edge-location c-ip cs-method cs-uri-stem sc-status x-forwarded-for"
+    line = rf"{NOON}123 2026-03-10 LAX1 198.51.100.7 GET /a?b=1 200 10.0.0.1,\x2010.0.0.2,\x20192.0.2.1"
+    assert row(fields, line.replace(" ", "\t")) == BASE
+
+
+def test_a_request_that_a_server_mentions_again_is_read_once():
+    loggers = ("http.log.error", "http.handlers.reverse_proxy")
+    again = [dumps(level="debug", ts=NOON, logger=logger, msg="upstream roundtrip", **CADDY) for logger in loggers]
+    reading = read([SAMPLES["caddy"][0], *again])
+    assert (len(reading.rows), reading.skipped) == (1, {"error_message": 2})
+    request = json.loads(SAMPLES["cloudflare"][0])
+    reading = read(dumps(**request, ClientRequestSource=source) for source in ("eyeball", "edgeWorkerFetch"))
+    assert (len(reading.rows), reading.skipped) == (1, {"no_client": 1})
 
 
 def test_only_iis_ignores_letter_case():

@@ -75,12 +75,15 @@ KINDS = {
     Target.FEED: "/feed/ /comments/feed/ /blog/rss.xml /?feed=rss2 /feed/atom/ /index.xml /atom "
     "/tag/rss/feed/ /tags/index.xml /docs/intro/feed/",
     Target.API: "/api/cart /wp-json/ /wp-admin/admin-ajax.php /graphql /healthz /?wc-ajax=x /data.json /wp-cron.php "
-    "/shop/api/cart /docs?_rsc=1a /socket.io/?EIO=4 /health/ready /docs/wp-json/x /wiki/api.php",
+    "/shop/api/cart /docs?_rsc=1a /socket.io/?EIO=4 /health/ready /docs/wp-json/x /wiki/api.php "
+    "/keepalive.aspx /livewire/update /index.php?option=com_ajax",
     Target.ADMIN: "/wp-login.php /blog/wp-admin/ /admin/ /login /en/sign-in /accounts/login/ /?p=1&preview=true "
-    "/password/reset/abc /shop/login /ucp.php?mode=login /help/reset-password/0123456789abcdef0123456789",
+    "/password/reset/abc /shop/login /ucp.php?mode=login /help/reset-password/0123456789abcdef0123456789 "
+    "/my-account/lost-password/ /users/password/new /unsubscribe/9f86d081",
     Target.ROBOTS_TXT: "/robots.txt",
-    Target.CRAWLER_FILE: "/sitemap_index.xml /.well-known/acme-challenge/x /ads.txt",
-    Target.PROBE: "/.env /.git/config /xmlrpc.php /a?f=../../etc/passwd /wp-config.php.bak",
+    Target.CRAWLER_FILE: "/sitemap_index.xml /.well-known/acme-challenge/x /ads.txt /en/robots.txt",
+    Target.PROBE: "/.env /.git/config /xmlrpc.php /a?f=../../etc/passwd /wp-config.php.bak "
+    "/wp-content/plugins/a/readme.txt",
 }
 
 

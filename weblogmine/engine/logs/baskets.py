@@ -66,6 +66,8 @@ def _text(member: Member, room: int) -> str:
     for pattern, cause in _NOT_BASKETS.items():
         if re.match(pattern, text[:4096]):
             raise InputError(cause)
+    if text.startswith("```"):
+        text = re.sub("(?m)^```.*", "", text)
     # Names that look the same are the same item.
     return unicodedata.normalize("NFC", text.replace("\0", "").replace("\x1a", "").replace("\xa0", " "))
 

@@ -63,12 +63,12 @@ _PATHS = {
         rf"^/\.{_HIDDEN_FILE}\b|/\.{_HIDDEN_FILE}(?:[/.~]|$)",
         r"/etc/passwd|/win\.ini|/wp-config\.|/vendor/phpunit/|<script|\$\{jndi:|%00",
         _last(r"xmlrpc\.php wlwmanifest\.xml phpinfo\.php eval-stdin\.php web\.config hnap1 th1s_1s_a_4o4\.html"),
-        r"^/(?:boaform|gponform)/|/wp-content/uploads/.*\.php$",
+        r"^/(?:boaform|gponform)/|/wp-content/uploads/.*\.php$|/wp-content/(?:plugins|themes)/.*\.(?:txt|md)$",
         _ending("bak swp"),
     ],
     Target.ICON: [r"/(?:favicon|apple-touch-icon)[^/]*\.(?:ico|png|svg|gif)$"],
     Target.CRAWLER_FILE: [
-        r"^/\.well-known/|sitemap[^/]*\.(?:xml|xsl|txt)(?:\.gz)?$",
+        r"^/\.well-known/|/robots\.txt$|sitemap[^/]*\.(?:xml|xsl|txt)(?:\.gz)?$",
         r"^/(?:ads|app-ads|humans|security|llms|llms-full)\.txt$|^/google[0-9a-f]{16}\.html$",
         _last(r"apple-app-site-association (?:browserconfig|crossdomain|opensearch)\.xml"),
     ],
@@ -78,7 +78,7 @@ _PATHS = {
         _ending("woff2? ttf otf eot glb gltf pbf mvt"),
         _ending("mp[34] m4[absv] mkv mpe?g webm og[gav] opus wav flac aac avi mov wmv flv m3u8 mpd ts vtt"),
         _last(r"manifest\.json (?:web|script)resource\.axd (?:load|css|(?:tim)?thumb|captcha)\.php"),
-        _at_root("_next/image _next/static _nuxt _astro _ipx _image _vercel cdn-cgi/image"),
+        _at_root("_next/image _next/static _nuxt _astro _ipx _image _vercel cdn-cgi/image rails/active_storage"),
         r"^/bundles/(?:jquery|modernizr|bootstrap|[\w/-]*(?:js|css|scripts?|styles?)$)",
     ],
     Target.FEED: [
@@ -88,7 +88,8 @@ _PATHS = {
     ],
     Target.API: [
         _at_root(r"api rest/v\d+ jsonapi _api _next _matrix cdn-cgi _blazor _ah __\w+ ws ocs socket\.io signalr"),
-        _at_root(rf"healthz readyz livez _health _status _?ping heartbeat keep-?alive health[-_]?check{_SCRIPT}"),
+        _at_root(rf"healthz readyz livez _health _status _?ping (?:heartbeat|keep-?alive|health[-_]?check){_SCRIPT}"),
+        _at_root("livewire/(?:update|message) customer/section/load [gj]/collect"),
         _at_root(r"(?:server|nginx|elb|fpm)[-_]status health/(?:live|ready|liveness|readiness)"),
         _at_root(rf"actuator/(?:health|info|metrics|prometheus|env) {_MOUNT}/(?:api|ajax|xhr|graphql)"),
         _anywhere(r"wp-json wc-api sockjs sockjs-node signalr/(?:hubs|negotiate|poll|ping) autodiscover remote\.php"),
@@ -105,8 +106,10 @@ _PATHS = {
         _at_root(f"{_SIGNING_IN} oauth2? oidc saml2? sso auth signin-oidc"),
         _at_root(f"(?:users?|accounts?|my-account|customer/account|identity/account|members?)/{_SIGNING_IN}"),
         _last(r"(?:log|sign)[-_]?(?:in|out|on|off)\.(?:php|aspx?|jsp|do|action|cgi) special:userlog(?:in|out)"),
+        _last("(?:forgot|lost)[-_]?password users?/password(?:/new|/edit)?"),
         # These carry a secret in the path.
         _anywhere("password[-_/]reset reset[-_]password (?:users?|accounts?)/reset"),
+        r"/(?:(?:verify|confirm)[-_]email|email/verify|unsubscribe)/.*[0-9]",
     ],
     Target.DOWNLOAD: [_ending("zip gz tgz bz2 xz zst 7z rar tar exe msi dmg pkg deb rpm apk iso jar whl gem bin sql")],
 }
@@ -120,7 +123,7 @@ _QUERIES = {
     Target.FEED: [_parameter("feed=(?:rss2?|atom|rdf|podcast|comments-rss2) (?:format|flav)=(?:feed|rss|rss20|atom)")],
     Target.API: [
         _parameter("rest_route wc-ajax wc-api ajax doing_wp_cron relatedposts format=json _wrapper_format"),
-        _parameter("_rsc _data transport=polling"),
+        _parameter("option=com_ajax _rsc _data transport=polling"),
     ],
     Target.ADMIN: [
         _parameter("preview=true preview_id customize_changeset_uuid elementor-preview"),

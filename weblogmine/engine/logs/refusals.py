@@ -24,6 +24,9 @@ _KNOWN_BY_SIGHT = {
     r'^\[[^\]]+\] [^ ]+ (?:TLS|SSL)v[^"]+"': (
         "It is Apache's ssl_request_log, which lacks the response status. Upload the access log instead."
     ),
+    r"^[^ ,]+, [^,]*, [0-9/.-]+, [0-9:]+, W3SVC": (
+        "It is in IIS's own format, whose dates are ambiguous. Choose the W3C format under Logging in IIS Manager."
+    ),
     r"^\[\s*\{": "It is one JSON array on a single line. Write one object a line, as `jq -c '.[]'` does.",
     r"^\s*<(?:!DOCTYPE|!doctype|html|\?xml)": "It is an HTML or XML document, not an access log.",
 }

@@ -31,19 +31,25 @@ _PREFIX = f"^(?:{'|'.join(_PREFIXES.values())})+"
 _OCTET = r"(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9][0-9]?)"
 _COMBINED_START = r"(?:\.[0-9]{1,3}){3} - [^ ]+ \[[0-9]{2}/"
 # For lines that no format could read as they stood: pattern -> replacement.
-_REPAIRS = {
+_TO_OBJECT = {
     # Caddy's console encoder.
     r"^([^\t]+)\t[^\t]+\t(http\.log\.access[^\t]*)\t[^\t]*\t\{": '{"ts":"${1}","logger":"${2}",',
+    # Any other words before a JSON line.
+    r'^[^"{]+[ \t:](\{"[^"]+": ?.*\})$': "${1}",
+}
+_REPAIRS = {
     # Apache's empty user name.
     r'^([^"]+) "" \[': "${1} - [",
     # ingress-nginx before 0.26.
     r"^[^ ]+ - \[([^\]]+)\] (- [^ ]+ \[)": "${1} ${2}",
     # Tabs between the fields of a combined line.
     r'\t(["\[0-9-])': " ${1}",
+    # HAProxy cuts a line at 1,024 bytes, which loses only some of the query.
+    r'^([^" ]+:[0-9]+ \[[^"]+ "[A-Z]+ [^" ?]+\?[^"]*)$': '${1}"',
     # A log shipper's own time.
     rf"^{_ISO}[.0-9]*{_ZONE} ": "",
-    # Any other words before a JSON line or one of Envoy's.
-    r'^[^"{]+[ :](\{"[^"]+": ?.*\}|\[[0-9]{4}-[^"]+\] "[A-Z]+ .*)$': "${1}",
+    # Any other words before one of Envoy's lines.
+    r'^[^"{]+[ :](\[[0-9]{4}-[^"]+\] "[A-Z]+ .*)$': "${1}",
     # A half-written line, and the next one after it. After a digit, the longest address that can be one is taken.
     rf"([^0-9.]|HTTP/1\.[01])({_OCTET}{_COMBINED_START})": "${1}\n${2}",
     rf"(?m)^(.*?[\[\"].*?[0-9.])({_OCTET}{_COMBINED_START})": "${1}\n${2}",
@@ -60,7 +66,10 @@ _SERVER_LINE = r'^\{"|"(?:GET|POST|HEAD) '
 
 
 def unwrap(lines: pl.Series) -> pl.Series:
-    lines = where(lines, lines.str.starts_with("{"), _carried_line)
+    return without_prefixes(where(lines, lines.str.starts_with("{"), _carried_line))
+
+
+def without_prefixes(lines: pl.Series) -> pl.Series:
     # Looking costs as much as replacing, so it is not worth it when the first line has a prefix.
     has_prefixes = lines[:1].str.contains(_PREFIX).any() or lines.str.contains(_PREFIX).any()
     return lines.str.replace(_PREFIX, "") if has_prefixes else lines
@@ -75,7 +84,12 @@ def second_readings(lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def _repaired(lines: pl.Series) -> pl.Series:
-    for pattern, replacement in _REPAIRS.items():
+    lines = _replaced(lines, _TO_OBJECT)
+    return where(lines, ~json_lines.is_object(lines), lambda texts: _replaced(texts, _REPAIRS))
+
+
+def _replaced(lines: pl.Series, replacements: dict[str, str]) -> pl.Series:
+    for pattern, replacement in replacements.items():
         lines = lines.str.replace_all(pattern, replacement)
     return lines
 

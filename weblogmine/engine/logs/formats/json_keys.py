@@ -23,6 +23,9 @@ def _respelled(keys: list[str]) -> list[str]:
 
 
 def _derive_any(found: pl.DataFrame) -> pl.DataFrame:
+    if "logger" in found:
+        # Caddy's error and debug messages repeat a request, perhaps as it was rewritten.
+        found = found.filter(~pl.col("logger").str.contains(r"^http\.(?:log\.error|handlers|stdlib)").fill_null(False))
     return _host_as_client(found.with_columns(w3c.full_time(found)) if "day" in found else found)
 
 
@@ -37,9 +40,17 @@ def _host_as_client(found: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _only_eyeballs(found: pl.DataFrame) -> pl.DataFrame:
+    """Cloudflare also logs what its Workers, caches and checks ask for, which no visitor did."""
+    if not {"source", "client"} <= {*found.columns}:
+        return found
+    by_visitor = pl.col("source").is_in(["eyeball", "orangeToOrange", "unknown", ""]).fill_null(True)
+    return found.with_columns(client=pl.when(by_visitor).then("client"))
+
+
 CADDY = JsonLines(
     "caddy",
-    '"http.log.access',
+    r'"http\.log\.access',
     {
         "time": "ts time timestamp",
         "client": "client_ip remote_ip remote_addr",
@@ -88,7 +99,9 @@ CLOUDFLARE = JsonLines(
         "agent": "ClientRequestUserAgent",
         "purpose": "sec-purpose",
         "content_type": "EdgeResponseContentType",
+        "source": "ClientRequestSource",
     },
+    derive=_only_eyeballs,
 )
 GOOGLE_CLOUD = JsonLines(
     "google-cloud",
@@ -106,7 +119,7 @@ GOOGLE_CLOUD = JsonLines(
 )
 CLOUDFRONT = JsonLines(
     "cloudfront",
-    '"x-edge-',
+    '"x-(?:edge-|host-header")',
     {
         "day": "date",
         "time": "timestamp timestamp(ms) time",
@@ -124,7 +137,8 @@ _USUAL_KEYS = {
     "time": "time_local time_iso8601 msec start_time time timestamp @timestamp ts datetime date_time time_stamp"
     " time_iso time_msec timestamp_ms event_time epoch _time created_at date",
     "client": "remote_addr remote_ip client_ip c-ip remote_address remote_host client_addr client_address real_ip"
-    " downstream_remote_address client.ip source.ip source_ip src_ip ip_address user_ip ip client remote",
+    " downstream_remote_address client.ip client.address source.ip source_ip src_ip ip_address user_ip"
+    " ip client remote",
     "forwarded": "http_x_forwarded_for x_forwarded_for forwarded_for x_forward_for xff http_cf_connecting_ip"
     " cf_connecting_ip http_x_real_ip x_real_ip",
     "request": "request request_line http_request",
@@ -134,11 +148,13 @@ _USUAL_KEYS = {
     "query": "args query_string query request_query cs-uri-query url.query",
     "status": "status status_code response_code response_status http_status http_status_code response_status_code"
     " resp_status http_code sc-status code response http.response.status_code",
-    "host": "http_host vhost request_host authority :authority x-host-header host server_name url.domain",
-    "referrer": "http_referer http_referrer referer referrer request_referer http.request.referrer",
-    "agent": "http_user_agent user_agent request_user_agent http_agent agent ua user_agent.original",
+    "host": "http_host vhost request_host authority :authority original_host host server_name url.domain"
+    " server.address",
+    "referrer": "http_referer http_referrer referer referrer request_referer cs(Referer) http.request.referrer",
+    "agent": "http_user_agent user_agent request_user_agent http_agent agent ua cs(User-Agent) user_agent.original",
     "cookie": "http_cookie cookie",
     "purpose": "http_sec_purpose http_purpose sec_purpose http_x_moz x_moz purpose",
     "content_type": "sent_http_content_type response_content_type sc-content-type",
+    "logger": "logger",
 }
-ANY_JSON = JsonLines("json", "{", _spellings(_USUAL_KEYS), derive=_derive_any)
+ANY_JSON = JsonLines("json", "^", _spellings(_USUAL_KEYS), derive=_derive_any)

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 Places = NDArray[np.intp]
 
-_QUOTE, _BACKSLASH, _SPACE, _COLON, _BRACKET = b'"\\ :['
+_QUOTE, _BACKSLASH, _SPACE, _TAB, _COLON, _BRACKET = b'"\\ \t:['
+# Formats written by hand line their values up.
+_MAX_SPACES = 64
 # Keeps a look past the last line inside the text.
 _PADDING = b'\n"\n"' + b"\n" * 32
 _ENDS_VALUE = np.isin(np.arange(256), list(b",}] \t"))
@@ -60,11 +62,12 @@ class Scanner:
         key_ends, opening, closing = quotes.take(closing), quotes.take(closing + 1), quotes.take(closing + 2)
         rows = line_ends.searchsorted(key_ends)
         limits = line_ends.take(rows)
-        colons = _past(data, key_ends + 1, _SPACE)
-        starts = _past(data, colons + 1, _SPACE)
-        kinds = _VALUE_BY_HEAD.take(data.take(starts))
+        colons = _past_spaces(data, key_ends + 1)
+        starts = _past_spaces(data, colons + 1)
+        heads = data.take(starts)
+        kinds = _VALUE_BY_HEAD.take(heads)
         ends = np.where(kinds == Value.NUMBER, np.minimum(opening, limits), starts)
-        is_text = (_past(data, starts, _BRACKET) == opening) & (closing < limits)
+        is_text = (starts + (heads == _BRACKET) == opening) & (closing < limits)
         kinds[is_text & _ENDS_VALUE.take(data.take(closing + 1))] = Value.TEXT
         kinds[data.take(colons) != _COLON] = Value.OTHER
         return Entries(keys, rows, kinds, np.where(is_text, opening + 1, starts), np.where(is_text, closing, ends))
@@ -93,8 +96,13 @@ def _unescaped_quotes(text: bytes) -> Places:
     return np.flatnonzero(is_quote)
 
 
-def _past(data: NDArray[np.uint8], places: Places, byte: int) -> Places:
-    return places + (data.take(places) == byte)
+def _past_spaces(data: NDArray[np.uint8], places: Places) -> Places:
+    for _ in range(_MAX_SPACES):
+        found = data.take(places)
+        if not (spaces := (found == _SPACE) | (found == _TAB)).any():
+            break
+        places = places + spaces
+    return places
 
 
 def _outlines(data: NDArray[np.uint8], ends: Places, lengths: Places) -> Places:

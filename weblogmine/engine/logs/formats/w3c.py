@@ -12,7 +12,7 @@ from weblogmine.engine.logs.columns import keep, on_distinct, where
 # Field -> its names in lower case, best first.
 NAMES = {
     "date": "date date-local",
-    "time": "time time-local datetime timestamp",
+    "time": "time time-local datetime timestamp timestamp(ms)",
     "client": "c-ip c-dns",
     "forwarded": "x-forwarded-for cs(x-forwarded-for) x_forwarded_for originalip cf-connecting-ip s-xff x-real-ip",
     "method": "cs-method",
@@ -75,7 +75,8 @@ class W3c:
             "iis": {"agent": _plus_to_space, "cookie": _plus_to_space, "target": _plus_to_escape},
             # CloudFront escapes what was escaped already.
             "cloudfront": dict.fromkeys(["agent", "cookie"], _percent_decoded)
-            | dict.fromkeys(["target", "query", "referrer"], _escaped_once),
+            | dict.fromkeys(["target", "query", "referrer"], _escaped_once)
+            | {"forwarded": _hex_to_space},
             "w3c": {"agent": _plus_to_space, "cookie": _plus_to_space, "target": _with_scheme},
         }
         convert = by_maker[self.name]
@@ -131,16 +132,18 @@ def full_time(found: pl.DataFrame) -> pl.Expr:
     if "time" not in found:
         return pl.lit(None, pl.String).alias("time")
     time = pl.col("time")
-    if "date" in found:
-        time = pl.col("date") + "T" + time
-    elif "day" in found:
-        time = pl.when(time.str.contains("^[0-9]{1,2}:")).then(pl.col("day") + "T" + time).otherwise(time)
+    if day := next((name for name in ("date", "day") if name in found), None):
+        time = pl.when(time.str.contains("^[0-9]{1,2}:")).then(pl.col(day) + "T" + time).otherwise(time)
     return (time + pl.col("offset") if "offset" in found else time).alias("time")
 
 
 def _plus_to_space(texts: pl.Series) -> pl.Series:
     unspaced = ~texts.str.contains(" ", literal=True)
     return where(texts, unspaced, lambda some: some.str.replace_all("+", " ", literal=True))
+
+
+def _hex_to_space(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_all("\\x20", " ", literal=True)
 
 
 def _plus_to_escape(paths: pl.Series) -> pl.Series:
