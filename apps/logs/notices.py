@@ -12,12 +12,26 @@ _NGINX_COMBINED = (
     '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent"'
 )
 _APACHE_COMBINED = r"%h %l %u %t \"%r\" %>s %b \"%{Referer}i\" \"%{User-Agent}i\""
+_NGINX_PLACE = "# In the http block, in place of the access_log lines that are there or in a server block\n"
+_IN_FRONT = "It cannot log that header. Upload the logs of the proxy or CDN in front of it instead."
 _IIS_FIELDS = "Logging > Select Fields"
+_ENVOY_JSON = """log_format:
+  json_format:
+    start_time: "%START_TIME%"
+    downstream_remote_address: "%DOWNSTREAM_REMOTE_ADDRESS%"
+    x_forwarded_for: "%REQ(X-FORWARDED-FOR)%"
+    method: "%REQ(:METHOD)%"
+    authority: "%REQ(:AUTHORITY)%"
+    path: "%REQ(X-ENVOY-ORIGINAL-PATH?:PATH)%"
+    response_code: "%RESPONSE_CODE%"
+    referer: "%REQ(REFERER)%"
+    user_agent: "%REQ(USER-AGENT)%"
+"""
 
 # For each lack and kind of log: where to write what.
 _FORWARDED = {
     "": [
-        ("nginx", f"log_format proxied '{_NGINX_COMBINED} \"$http_x_forwarded_for\"';\n"
+        ("nginx", f"{_NGINX_PLACE}log_format proxied '{_NGINX_COMBINED} \"$http_x_forwarded_for\"';\n"
          "access_log /var/log/nginx/access.log proxied;"),
         ("Apache", rf'LogFormat "{_APACHE_COMBINED} \"%{{X-Forwarded-For}}i\"" combined'),
     ],
@@ -25,11 +39,15 @@ _FORWARDED = {
     "haproxy": [("HAProxy", "capture request header X-Forwarded-For len 100")],
     "caddy": [("Caddy", "servers {\n    trusted_proxies static YOUR_PROXY_RANGE\n}")],
     "traefik": [("Traefik", "--entryPoints.websecure.forwardedHeaders.trustedIPs=YOUR_PROXY_RANGE")],
-    "alb": [("AWS", "Upload the logs of the proxy in front of the load balancer instead.")],
+    "alb": [("The load balancer", _IN_FRONT)],
+    "google": [("The load balancer", _IN_FRONT)],
+    "s3": [("S3", _IN_FRONT)],
+    "cloudfront": [("CloudFront", "Add the field x-forwarded-for to the standard log")],
+    "envoy": [("Envoy", "use_remote_address: true  # on the proxy that visitors connect to")],
 }  # fmt: skip
 _HEADERS = {
     "": [
-        ("nginx", "access_log /var/log/nginx/access.log combined;"),
+        ("nginx", f"{_NGINX_PLACE}access_log /var/log/nginx/access.log combined;"),
         ("Apache", f'LogFormat "{_APACHE_COMBINED}" combined\nCustomLog logs/access.log combined'),
     ],
     "iis": [("IIS", f"{_IIS_FIELDS}: tick cs(Referer) and cs(User-Agent)")],
@@ -37,7 +55,8 @@ _HEADERS = {
     "traefik": [
         ("Traefik", "--accesslog.fields.headers.names.Referer=keep\n--accesslog.fields.headers.names.User-Agent=keep")
     ],
-    "envoy": [("Envoy", 'json_format: add  referer: "%REQ(REFERER)%"')],
+    "envoy": [("Envoy", _ENVOY_JSON)],
+    "cloudfront": [("CloudFront", "Add the fields cs(Referer) and cs(User-Agent) to the standard log")],
     "cloudflare": [("Cloudflare Logpush", "Add the fields ClientRequestReferer and ClientRequestUserAgent")],
     "alb": [("AWS", "Load balancers cannot log referrers. Upload the web server's or CloudFront's logs instead.")],
 }

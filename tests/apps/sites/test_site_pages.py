@@ -1,3 +1,5 @@
+import io
+import zipfile
 from datetime import timedelta
 from functools import partial
 
@@ -123,6 +125,21 @@ def test_a_pasted_format_is_previewed_on_the_refused_file_and_then_reads_it(owne
     owner_client.post(section(site, "format"), values)
     work(site)
     assert pages(site) == {"/a"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_preview_finds_the_requests_in_an_archive_and_says_when_a_format_misses(
+    owner_client, site, upload, encoding
+):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        members.writestr("README", "Logs of March\n")
+        members.writestr("web.log", ("Starting up\n" * 30 + line("/a") * 1000).encode(encoding))
+    upload(site, archive.getvalue())
+    values = {"server_format": "$status|$request|$remote_addr|$time_iso8601", "preview": ""}
+    page = owner_client.post(section(site, "format"), values)
+    assert [request["target"] for request in page.context["trial"].requests] == ["/a"] * 10
+    assert "fits none of these lines" in page.text
 
 
 def test_only_the_admin_points_a_site_at_the_watched_folder(owner_client, site, settings):

@@ -9,6 +9,7 @@ import polars as pl
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.formats.template import Template
 
+PASTED_FORMAT = "custom"
 MAX_CHARACTERS = 20_000
 MAX_VARIABLES = 300
 
@@ -175,7 +176,7 @@ def _template(layout: _Layout) -> Template:
     cookies = {name: _cookie_name(layout.variables[place]) for place, name in groups.items() if "cookie_" in name}
     if clocks:
         _check_clock(" ".join(clocks.values()))
-    return Template("custom", pattern, derive=partial(_derive, clocks=clocks, cookies=cookies))
+    return Template(PASTED_FORMAT, pattern, derive=partial(_derive, clocks=clocks, cookies=cookies))
 
 
 def _shape(layout: _Layout, place: int) -> str:
