@@ -79,7 +79,7 @@ KINDS = {
     "/keepalive.aspx /livewire/update /index.php?option=com_ajax",
     Target.ADMIN: "/wp-login.php /blog/wp-admin/ /admin/ /login /en/sign-in /accounts/login/ /?p=1&preview=true "
     "/password/reset/abc /shop/login /ucp.php?mode=login /help/reset-password/0123456789abcdef0123456789 "
-    "/my-account/lost-password/ /users/password/new /unsubscribe/9f86d081",
+    "/my-account/lost-password/ /users/password/new /unsubscribe/9f86d081 /?option=com_users&view=login",
     Target.ROBOTS_TXT: "/robots.txt",
     Target.CRAWLER_FILE: "/sitemap_index.xml /.well-known/acme-challenge/x /ads.txt /en/robots.txt",
     Target.PROBE: "/.env /.git/config /xmlrpc.php /a?f=../../etc/passwd /wp-config.php.bak "

@@ -59,6 +59,10 @@ DROPPED = {
     "fetches bare pages": (pages(3, 60), "robot_no_assets"),
     "spams the front page": ([line("/", referrer="https://seo.example.org/")], "robot_no_assets"),
     "claims a search in an old browser": (pages(1, 1, referrer=GOOGLE, agent=OLD_CHROME), "robot_no_assets"),
+    "claims the front page in an old browser": (
+        [line(page, at(99 * n), referrer="/", agent=OLD_CHROME) for n, page in enumerate(["/a", "/b", "/", "/c"])],
+        "robot_no_assets",
+    ),
     "repeats one referrer": (pages(3, 2, referrer="https://seo.example.org/"), "robot_no_assets"),
     "claims to come from the front page": (pages(2, 2, referrer="/"), "robot_no_assets"),
     "returns after the cache is forgotten": ([line("/site.css", at(-40 * 86400)), line("/a")], "robot_no_assets"),

@@ -127,7 +127,7 @@ _QUERIES = {
     ],
     Target.ADMIN: [
         _parameter("preview=true preview_id customize_changeset_uuid elementor-preview"),
-        _parameter("(?:action|mode|do)=log(?:in|out) route=account/log(?:in|out)"),
+        _parameter("(?:action|mode|do)=log(?:in|out) route=account/log(?:in|out) option=com_users?"),
         _parameter("title=special(?::|%3a)userlog(?:in|out)"),
     ],
 }

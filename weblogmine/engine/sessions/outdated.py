@@ -10,12 +10,12 @@ from weblogmine.engine.logs.columns import on_distinct
 OUTDATED_YEARS = 5
 
 _YEAR_SECONDS = 31_557_600
-# Some major versions -> the year in which the next came out. Those between are interpolated; later ones never age.
+# Some versions -> the year in which the next came out. Those between are interpolated; later ones never age.
 _SUPERSEDED = {
     r"Chrome/([0-9]+)": {1: 2009.4, 9: 2011.2, 47: 2016.1, 93: 2021.7, 119: 2023.9, 139: 2025.7},
     r"Firefox/([0-9]+)": {1: 2006.8, 3: 2011.2, 43: 2016.1, 71: 2020.0, 139: 2025.5},
     r"MSIE ([0-9]+)": {1: 1995.9, 5: 2001.7, 6: 2006.8, 7: 2009.2, 8: 2011.2, 10: 2013.8},
-    r"^Opera/([0-9]+)": {5: 2001.9, 8: 2006.5, 9: 2013.5},
+    r"^Opera/([0-9]\.[0-9])": {5: 2001.9, 9: 2007.0, 9.6: 2009.7, 9.8: 2013.5},
 }
 
 

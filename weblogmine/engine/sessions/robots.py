@@ -81,6 +81,7 @@ def _needs_assets() -> pl.Expr:
     revalidated = pl.col("revalidated") & (count <= MAX_VIEWS_REVALIDATED)
     credible = (linked | revalidated | pl.col("cookie") | pl.col("document")) & (count <= MAX_VIEWS_FROM_CACHE)
     reading = pl.col("clicked") & (pl.col("read_then_clicked") * 2 >= count) & ~pl.col("refers_to_itself")
+    reading &= ~(pl.col("forged") & pl.col("outdated"))
     return (
         pl.when(pl.col("referrer_logged"))
         .then(~(credible | reading))
