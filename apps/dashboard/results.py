@@ -25,7 +25,7 @@ _lock = Lock()
 class Results:
     def __init__(self, run: Run) -> None:
         self.run = run
-        # Roughly, once everything is loaded.
+        # Roughly, once everything is loaded or mapped.
         self.size = BYTES_PER_RUN + BYTES_PER_SESSION * run.session_count + BYTES_PER_RULE * run.rule_count
 
     @cached_property
@@ -82,7 +82,9 @@ class Results:
     def _read_rules(self, wanted: pl.Expr) -> pl.DataFrame:
         strength = (pl.col("count") * pl.coalesce("adjusted_lift", "lift").log(2)).fill_nan(0)
         rules = scan_frames(self.run.path(RULES_FILE)).filter(wanted)
-        return rules.with_columns(lines_column("antecedent"), lines_column("consequent"), strength=strength).collect()
+        sides = lines_column("antecedent"), lines_column("consequent")
+        # Streaming would leave uneven chunks, which every later filter would have to copy.
+        return rules.with_columns(sides, strength=strength).collect(engine="in-memory")
 
 
 def results_of(run: Run) -> Results:

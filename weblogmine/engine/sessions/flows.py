@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from weblogmine.engine.sessions.statistics import TIME_BANDS, histogram
 from weblogmine.engine.sessions.trails import Trails
 
-# Blocks that fit the processor's cache are counted several times faster than whole arrays.
+# Blocks that fit the processor's cache are looked up several times faster than whole arrays.
 STEPS_AT_A_TIME = 1 << 16
 
 
@@ -23,7 +23,7 @@ class PageFlow:
 
 
 def page_flow(trails: Trails, page: int) -> PageFlow:
-    steps = trails.steps_on(page)
+    steps = np.flatnonzero(trails.pages == page)
     preceded, followed = steps[~trails.opens[steps]], steps[~trails.opens[steps + 1]]
     return PageFlow(
         came_from=_ranked(trails, trails.tally(trails.pages[preceded - 1])),
@@ -36,15 +36,13 @@ def seen_with(trails: Trails, page: int) -> pl.DataFrame:
     """The other pages in this page's sessions, each with its `count` of those sessions, largest first."""
     holds = np.zeros(len(trails), dtype=np.bool_)
     holds[trails.holders(page).sessions] = True
-    counted = trails.by_step(holds) & trails.first
-    counts = np.zeros(len(trails.names), dtype=np.int64)
-    for start in range(0, len(trails.pages), STEPS_AT_A_TIME):
-        block = slice(start, start + STEPS_AT_A_TIME)
-        counts += trails.tally(trails.pages[block].compress(counted[block]))
+    blocks = np.array_split(trails.holder_sessions, 1 + len(trails.holder_sessions) // STEPS_AT_A_TIME)
+    shared = np.concatenate([holds.take(block) for block in blocks])
+    counts = np.add.reduceat(shared, trails.holder_bounds[:-1], dtype=np.int32)
     counts[page] = 0
     return _ranked(trails, counts)
 
 
-def _ranked(trails: Trails, counts: NDArray[np.int64]) -> pl.DataFrame:
+def _ranked(trails: Trails, counts: NDArray[np.integer]) -> pl.DataFrame:
     table = pl.DataFrame({"page": trails.names, "count": counts})
     return table.filter(pl.col("count") > 0).sort("count", descending=True, maintain_order=True)

@@ -38,7 +38,7 @@ class SiteStatistics:
 
 def site_statistics(visits: Visits, trails: Trails, time_zone: str) -> SiteStatistics:
     """There must be at least one session."""
-    depths = np.add.reduceat(trails.first, trails.bounds[:-1], dtype=np.int32)
+    depths = np.bincount(trails.holder_sessions, minlength=len(trails))
     seconds = trails.offsets[trails.bounds[1:] - 1][(trails.lengths > 1) & visits.timed]
     calendar = Calendar.covering(trails.starts, time_zone) if visits.timed else None
     sources = visits.frame["source"].drop_nulls().value_counts().sort("count", "source", descending=[True, False])
@@ -66,7 +66,7 @@ def page_statistics(trails: Trails) -> pl.DataFrame:
         {
             "page": trails.names,
             "section": sections_of(trails.names),
-            "sessions": trails.tally(trails.pages[trails.first]),
+            "sessions": np.diff(trails.holder_bounds).astype(np.int64),
             "steps": trails.tally(trails.pages),
             "entries": trails.tally(entries),
             "exits": trails.tally(exits),
@@ -81,7 +81,7 @@ def section_statistics(trails: Trails, sections: pl.Series) -> pl.DataFrame:
     """Each section's pages, and the sessions that include any of them. `sections` has an entry for each page id."""
     table = sections.value_counts(name="pages").sort("section")
     ids = sections.cast(pl.Enum(table["section"])).to_physical().to_numpy().astype(np.int64)
-    visited = _distinct(ids[trails.pages] * len(trails) + trails.by_step(np.arange(len(trails))))
+    visited = _distinct(np.repeat(ids * len(trails), np.diff(trails.holder_bounds)) + trails.holder_sessions)
     return table.with_columns(sessions=np.bincount(visited // len(trails), minlength=table.height))
 
 

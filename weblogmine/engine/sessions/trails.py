@@ -1,7 +1,7 @@
-"""Sessions reduced to a few narrow arrays, which load fast enough to answer questions while a page waits."""
+"""Sessions reduced to a few narrow arrays, indexed by page, to answer questions while a page waits."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from mmap import mmap
 from typing import Any, NamedTuple
@@ -36,12 +36,16 @@ class Trails:
     pages: NDArray[np.signedinteger]
     offsets: Indices
     clicked_from: NDArray[np.signedinteger]
-    first: NDArray[np.bool_]  # whether the step is its session's first on that page
-    _holders: dict[int, Holders] = field(default_factory=dict, repr=False)
+    # The holders of every page, end to end: those of page i are at holder_bounds[i]:holder_bounds[i + 1].
+    holder_bounds: Indices
+    holder_sessions: Indices
+    holder_steps: Indices
 
     @classmethod
     def from_visits(cls, visits: Visits) -> "Trails":
         ids = _stored_types(visits.names)["pages"]
+        firsts = np.delete(visits.by_page.steps, visits.by_page.repeats)
+        holders = np.bincount(np.delete(visits.by_page.pages, visits.by_page.repeats), minlength=len(visits.names))
         return cls(
             names=visits.names,
             bounds=visits.bounds.astype(np.int32),
@@ -49,7 +53,9 @@ class Trails:
             pages=visits.pages.astype(ids),
             offsets=(visits.times - visits.starts[visits.sessions]).astype(np.int32),
             clicked_from=_clicks(visits).astype(ids),
-            first=~visits.by_page.returned,
+            holder_bounds=np.append(0, holders).cumsum(dtype=np.int32),
+            holder_sessions=visits.sessions[firsts],
+            holder_steps=firsts.astype(np.int32),
         )
 
     @classmethod
@@ -83,23 +89,13 @@ class Trails:
         opens[self.bounds] = True
         return opens
 
-    def by_step(self, by_session: NDArray[Any]) -> NDArray[Any]:
-        return np.repeat(by_session, self.lengths)
-
     def page_ids(self, names: Iterable[str]) -> list[int]:
         """Raises KeyError for a page that nobody viewed."""
         return [self._ids[name] for name in names]
 
-    def steps_on(self, page: int) -> Indices:
-        return np.flatnonzero(self.pages == page).astype(np.int32)
-
     def holders(self, page: int) -> Holders:
-        if page not in self._holders:
-            steps = self.steps_on(page)
-            steps = steps[self.first[steps]]
-            sessions = self.bounds[1:].searchsorted(steps, "right").astype(np.int32)
-            self._holders[page] = Holders(sessions, steps)
-        return self._holders[page]
+        span = slice(*self.holder_bounds[page : page + 2])
+        return Holders(self.holder_sessions[span], self.holder_steps[span])
 
     def pages_at(self, steps: Indices, within: NDArray[np.bool_]) -> Indices:
         """The page of each step, or NOWHERE where `within` is false."""
@@ -117,7 +113,8 @@ class Trails:
 def _stored_types(names: pl.Series) -> dict[str, str]:
     """The widest first, which keeps every array aligned."""
     ids = "<i2" if len(names) < 2**15 else "<i4"
-    return {"starts": "<i8", "bounds": "<i4", "offsets": "<i4", "pages": ids, "clicked_from": ids, "first": "?"}
+    indices = ("bounds", "offsets", "holder_bounds", "holder_sessions", "holder_steps")
+    return {"starts": "<i8", **dict.fromkeys(indices, "<i4"), "pages": ids, "clicked_from": ids}
 
 
 def _clicks(visits: Visits) -> Indices:
