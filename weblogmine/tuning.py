@@ -4,11 +4,11 @@ import ctypes
 import gc
 import os
 
-_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -2, -3, -8
 
 
 def tune_process() -> None:
-    gc.set_threshold(100_000)
+    gc.set_threshold(700_000)
     # OpenBLAS's idle threads would otherwise spin through the start of every command.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Each chunk of a log needs the memory that the last one freed; fetching it from the kernel again is slow.
@@ -16,4 +16,5 @@ def tune_process() -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_TOP_PAD, 64 << 20)

@@ -67,7 +67,7 @@ def test_unreadable_lines_are_masked(text):
 def test_pieces_are_bounded_and_forgetting_changes_nothing(monkeypatch):
     lines = [text for n in range(40) for text in visit([f"/p{n}", f"/q{n % 3}"], client=f"192.0.2.{n}")]
     _, whole = parse(lines)
-    monkeypatch.setattr("weblogmine.engine.logs.lines.CHUNK_LINES", 50)
+    monkeypatch.setattr("weblogmine.engine.logs.lines.BATCH_LINES", 50)
     monkeypatch.setattr(distinct, "MAX_REMEMBERED", 5)
     monkeypatch.setattr(requests, "PIECE_ROWS", 30)
     _, rows = parse(lines)

@@ -1,4 +1,4 @@
-"""Cuts a plain file into bounded runs of lines."""
+"""Cuts a plain file into bounded runs of whole lines."""
 
 import codecs
 import re
@@ -12,9 +12,11 @@ from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs import limits
 from weblogmine.engine.logs.unpack import Source
 
-CHUNK_BYTES = 2**23
-CHUNK_LINES = 2**17
+CHUNK_BYTES = 20 * 2**20
+BATCH_BYTES = 2**23
+BATCH_LINES = 2**17
 
+_RECENT_BYTES = 2**16
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _NULS = re.compile(b"\0\0*")
 _NOT_TEXT = {
@@ -30,9 +32,10 @@ _NOT_TEXT = {
 
 @dataclass(frozen=True)
 class Chunk:
-    lines: pl.Series
-    # The file stops in the last of these lines, with no line break.
-    unfinished: bool = False
+    # A line break, and then whole lines of UTF-8.
+    text: bytes
+    # The file stops in the middle of the last of them.
+    cut_short: bool = False
 
 
 def open_utf8(source: Source) -> IO[bytes] | Source:
@@ -44,51 +47,74 @@ def open_utf8(source: Source) -> IO[bytes] | Source:
 
 
 def split_lines(text: str) -> pl.Series:
-    return _lines_after_break(b"\n" + text.encode())
+    return lines_after_break(b"\n" + text.encode())
 
 
-def _lines_after_break(text: bytes) -> pl.Series:
+def lines_after_break(text: bytes) -> pl.Series:
     """A leading line break stops Polars from taking the first bytes for those of a packed file."""
     return pl.read_lines(text).to_series().slice(1)
+
+
+def batches(text: bytes) -> Iterator[pl.Series]:
+    """A chunk's lines, few enough at a time to bound the memory that parsing takes."""
+    start = 0
+    while start < len(text) - 1:
+        end = text.find(b"\n", start + BATCH_BYTES) + 1 or len(text)
+        lines, start = lines_after_break(text[start:end]), end - 1
+        yield from (lines.slice(first, BATCH_LINES) for first in range(0, len(lines), BATCH_LINES))
 
 
 def read_chunks(source: Source) -> Iterator[Chunk]:
     """An over-long line comes out shortened, but still over-long. Indented JSON comes out as an object a line."""
     indented = re.match(rb"(?:\[\r?\n)?([ \t]*\{)\r?\n", source.head.removeprefix(codecs.BOM_UTF8))
-    chunks = _physical_lines(source)
-    return _whole_objects(chunks, indented[1].decode()) if indented else chunks
+    return _whole_objects(source, indented[1].decode()) if indented else _physical_lines(source)
 
 
-def _whole_objects(chunks: Iterator[Chunk], opening: str) -> Iterator[Chunk]:
+def _whole_objects(source: Source, opening: str) -> Iterator[Chunk]:
     """For logs saved from Google's Logs Explorer, gcloud or jq."""
     line = pl.col("line")
     place = ((line == opening) | (line == "]")).cum_sum().alias("object")
     rest = pl.Series("line", dtype=pl.String)
-    for chunk in chunks:
-        lines = pl.concat([rest, chunk.lines.alias("line")]).to_frame()
+    for batch in (batch for chunk in _physical_lines(source) for batch in batches(chunk.text)):
+        source.count_lines(len(batch))
+        lines = pl.concat([rest, batch.alias("line")]).to_frame()
         texts = lines.group_by(place, maintain_order=True).agg(line.str.strip_chars())["line"].list.join("")
-        # The last object may go on in the next chunk.
+        # The last object may go on in the next batch.
         rest = texts.tail(1).str.head(limits.MAX_LINE_BYTES + 1)
-        yield Chunk(texts.head(-1))
-    yield Chunk(rest)
+        yield _chunk_of(texts.head(-1))
+    yield _chunk_of(rest)
+
+
+def _chunk_of(lines: pl.Series) -> Chunk:
+    return Chunk(b"\n" + (lines + "\n").str.join().cast(pl.Binary).item())
 
 
 def _physical_lines(source: Source) -> Iterator[Chunk]:
     file = open_utf8(source)
-    rest, endless = b"", 0
+    rest, endless, recent = b"", 0, list[bytes]()
     while data := file.read(CHUNK_BYTES):
         # A CR at the very end may be half of a line break.
-        end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+        end = data.rfind(b"\n") + 1
+        end = max(end, data.rfind(b"\r", end, -1) + 1)
         if end:
-            lines = _lines_after_break(_tidy(b"".join([b"\n", rest, memoryview(data)[:end]])))
-            source.count_lines(len(lines))
-            yield from (Chunk(lines.slice(start, CHUNK_LINES)) for start in range(0, len(lines), CHUNK_LINES))
+            text = _tidy(b"".join([b"\n", rest, memoryview(data)[:end]]))
+            recent = (recent + text[-_RECENT_BYTES:].split(b"\n")[1:-1])[-10:]
         rest = _NULS.sub(b"\0", data[end:] if end else rest + data)[: limits.MAX_LINE_BYTES + 2]
         endless = endless + len(data) if len(rest) > limits.MAX_LINE_BYTES and not end else 0
         if endless > limits.MAX_BYTES_BEFORE_FIRST_REQUEST:
             raise InputError(f"It has a line far over the limit of {limits.size_text(limits.MAX_LINE_BYTES)}.")
-    if len(lines := _lines_after_break(_tidy(b"\n" + rest))):
-        yield Chunk(lines, unfinished=not rest.endswith(b"\r"))
+        if end:
+            del data
+            yield Chunk(text)
+    if rest:
+        text = _tidy(b"\n" + rest)
+        yield Chunk(text, cut_short=_is_cut(text.rpartition(b"\n")[2], recent))
+
+
+def _is_cut(line: bytes, earlier: list[bytes]) -> bool:
+    """Cut in the right place, a combined line reads as a common one, or loses its forwarded-for field."""
+    quotes = [other.count(b'"') for other in earlier if other.strip(b"\r")]
+    return len(quotes) > 1 and bool(line) and not line.endswith(b"}") and min(quotes) > line.count(b'"')
 
 
 def _tidy(text: bytes) -> bytes:

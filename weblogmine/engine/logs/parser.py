@@ -1,17 +1,17 @@
 """Offers each line to the formats in a fixed order, so what it means never depends on its neighbours."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
-from weblogmine.engine.logs import limits, wrappers
+from weblogmine.engine.logs import limits, shortcut, wrappers
 from weblogmine.engine.logs.columns import keep
 from weblogmine.engine.logs.formats import fields, json_keys, json_lines, ncsa, proxies, w3c
 from weblogmine.engine.logs.formats.fields import Format
-from weblogmine.engine.logs.lines import Chunk
+from weblogmine.engine.logs.lines import Chunk, batches
 from weblogmine.engine.logs.records import Records
 from weblogmine.engine.logs.refusals import ERROR_MESSAGE
 
@@ -40,13 +40,18 @@ _READINGS = 3
 
 @dataclass
 class Parsed:
-    """What a chunk held."""
+    """What some lines held."""
 
     records: list[Records] = field(default_factory=list)
     # The `line` and `reason` of those that gave no record.
     skipped: pl.DataFrame = field(default_factory=pl.DataFrame)
     # Required columns missing from lines that are otherwise requests.
     lacking: set[str] = field(default_factory=set)
+    size: int = 0
+
+    @property
+    def lines(self) -> int:
+        return self.skipped.height + sum(run.frame.height for run in self.records)
 
 
 class Parser:
@@ -55,14 +60,23 @@ class Parser:
     def __init__(self, own_formats: Sequence[Format] = ()) -> None:
         self._own_formats = own_formats
         self._directives = w3c.Directives()
-        self._recent = pl.Series(dtype=pl.String)
 
-    def parse(self, chunk: Chunk) -> Parsed:
-        sorter = _Sorter(chunk.lines)
-        lines = sorter.skip(sorter.lines, chunk.lines.str.len_bytes() > limits.MAX_LINE_BYTES, "too_long")
-        if chunk.unfinished and self._is_cut(chunk.lines[-1]):
-            lines = sorter.skip(lines, lines["row"] == len(chunk.lines) - 1, "cut_short")
-        self._recent = pl.concat([self._recent, chunk.lines.tail(10)]).tail(10)
+    def parse(self, chunk: Chunk) -> Iterator[Parsed]:
+        text = chunk.text
+        if not (self._own_formats or self._directives.in_force) and shortcut.is_worthwhile(text):
+            records, rest = shortcut.read_usual_lines(text)
+            # The lines after a W3C header are offered to its format first.
+            if b"#fields" not in rest.lower():
+                yield Parsed(records, size=len(text) - len(rest))
+                text = rest
+        for lines in batches(text):
+            yield self._parse(lines, cut_short=chunk.cut_short)
+
+    def _parse(self, texts: pl.Series, *, cut_short: bool) -> Parsed:
+        sorter = _Sorter(texts)
+        lines = sorter.skip(sorter.lines, texts.str.len_bytes() > limits.MAX_LINE_BYTES, "too_long")
+        if cut_short:
+            lines = sorter.skip(lines, lines["row"] == len(texts) - 1, "cut_short")
         lines = self._read(sorter, lines, self._directives)
         for _ in range(_READINGS - 1):
             if lines.height and (lines := wrappers.second_readings(lines)).height:
@@ -87,18 +101,13 @@ class Parser:
         objects, texts = keep(lines, is_object), lines.filter(~is_object)
         return pl.concat([sorter.offer(objects, JSON_FORMATS), sorter.offer(texts, _text_formats(texts))])
 
-    def _is_cut(self, line: str) -> bool:
-        """Cut in the right place, a combined line reads as a common one, or loses its forwarded-for field."""
-        quotes = self._recent.filter(self._recent != "").str.count_matches('"', literal=True)
-        return len(quotes) > 1 and not line.endswith("}") and (quotes > line.count('"')).all()
-
 
 class _Sorter:
     """Collects the records of one chunk, and the reasons for its other lines."""
 
     def __init__(self, texts: pl.Series) -> None:
         self.lines = texts.to_frame("line").with_row_index("row")
-        self._parsed = Parsed()
+        self._parsed = Parsed(size=int(texts.str.len_bytes().sum()) + len(texts))
         self._read_rows: list[pl.Series] = []
         self._reasons = [pl.DataFrame(schema={"row": pl.get_index_type(), "reason": pl.String})]
 
@@ -123,7 +132,7 @@ class _Sorter:
         typed = fields.typed(found)
         settled = requests = typed
         if any(typed[column].has_nulls() for column in fields.LACKS):
-            complete = typed.select(pl.all_horizontal(pl.col(*fields.LACKS).is_not_null())).to_series()
+            complete = fields.is_request(typed)
             requests = typed.filter(complete)
             self._note_lacks(typed.filter(~complete))
             # A connection that sent no request is common, and no other format would make more of it.

@@ -16,7 +16,7 @@ from weblogmine.engine.logs.parser import Parsed, Parser
 from weblogmine.engine.logs.records import Records, SkippedMember
 from weblogmine.engine.logs.unpack import Member, UnpackError, unpack
 
-_POOL_BYTES = 20 * 2**20
+_POOL_BYTES = 19 * 2**20
 _SAMPLES = 5
 _SAMPLE_CHARACTERS = 500
 
@@ -47,12 +47,12 @@ def _read_member(member: Member, own_formats: Sequence[Format]) -> Iterator[tupl
         raise InputError(member.fault)
     parser, unreported = Parser(own_formats), _Skipped()
     no_rows: list[Records] = []
-    for chunk in read_chunks(member.stream):
-        parsed = parser.parse(chunk)
+    for parsed in (parsed for chunk in read_chunks(member.stream) for parsed in parser.parse(chunk)):
+        member.stream.count_lines(parsed.lines)
         unreported.add(parsed)
         if runs := parsed.records or no_rows:
             first = replace(runs[0], skipped=dict(unreported.counts), samples=unreported.samples)
-            yield [first, *runs[1:]], int(chunk.lines.str.len_bytes().sum()) + len(chunk.lines)
+            yield [first, *runs[1:]], parsed.size
             no_rows, unreported = [replace(runs[0], frame=runs[0].frame.clear())], _Skipped()
         elif unreported.is_past_limit():
             raise InputError(f"Gave up after {unreported.counts.total():,} lines with no request. {unreported.cause()}")

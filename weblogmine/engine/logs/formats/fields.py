@@ -36,19 +36,22 @@ def typed(found: pl.DataFrame) -> pl.DataFrame:
     """The required columns, null where unreadable, and the optional ones as they were."""
     absent = pl.Series(dtype=pl.String).clear(found.height)
     field = lambda name: found.get_column(name, default=absent)  # noqa: E731
-    method, target = _request(field("request")) if "request" in found else (field("method"), field("target"))
+    method, target = split_request(field("request")) if "request" in found else (field("method"), field("target"))
     if "request" in found and "target" in found:
         method, target = method.fill_null(field("method")), target.fill_null(field("target"))
-    status = field("status").cast(pl.Float32, strict=False).cast(pl.Int16, strict=False)
     return found.select(
         "row",
         time=parse_times(field("time")),
         client=resolve_clients(field("client"), found.get_column("forwarded", default=None)),
         method=method,
-        target=pl.when(_is_method(method)).then(_with_query(_percent_escaped(target), "query" in found)),
-        status=pl.when(status.is_between(100, 999)).then(status),
+        target=read_targets(method, target, found.get_column("query", default=None)),
+        status=read_statuses(field("status")),
         **{name: _tidied(found[name]) for name in OPTIONAL_COLUMNS if name in found},
     )
+
+
+def is_request(typed: pl.DataFrame) -> pl.Series:
+    return typed.select(pl.all_horizontal(pl.col(*LACKS).is_not_null())).to_series()
 
 
 def record_frames(requests: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -61,7 +64,7 @@ def record_frames(requests: pl.DataFrame) -> Iterator[pl.DataFrame]:
         yield frame.select(*REQUIRED_COLUMNS, *[_unless_empty(pl.col(name)) for name in logged])
 
 
-def _request(requests: pl.Series) -> tuple[pl.Series, pl.Series]:
+def split_request(requests: pl.Series) -> tuple[pl.Series, pl.Series]:
     method, target, rest = requests.str.splitn(" ", 3).struct.unnest()
     has_spaces = ~rest.str.starts_with("HTTP/")
     if has_spaces.any():
@@ -70,16 +73,25 @@ def _request(requests: pl.Series) -> tuple[pl.Series, pl.Series]:
     return method, target
 
 
+def read_targets(methods: pl.Series, targets: pl.Series, queries: pl.Series | None = None) -> pl.Series:
+    return pl.select(pl.when(_is_method(methods)).then(_with_query(_percent_escaped(targets), queries))).to_series()
+
+
+def read_statuses(texts: pl.Series) -> pl.Series:
+    status = texts.cast(pl.Float32, strict=False).cast(pl.Int16, strict=False)
+    return pl.select(pl.when(status.is_between(100, 999)).then(status)).to_series()
+
+
 def _is_method(methods: pl.Series) -> pl.Series:
     usual = methods.is_in(_USUAL_METHODS)
     return usual if usual.all() else on_distinct(methods, lambda names: names.str.contains(r"^[A-Z][A-Z_-]{2,23}$"))
 
 
-def _with_query(targets: pl.Series, has_query: bool) -> pl.Expr:
+def _with_query(targets: pl.Series, queries: pl.Series | None) -> pl.Expr:
     target = _unless_empty(pl.lit(targets))
-    if not has_query:
+    if queries is None:
         return target
-    query = _unless_empty(pl.col("query").str.strip_prefix("?"))
+    query = _unless_empty(pl.lit(queries).str.strip_prefix("?"))
     is_apart = query.is_not_null() & ~target.str.contains("?", literal=True)
     return pl.when(is_apart).then(target + "?" + query).otherwise(target)
 

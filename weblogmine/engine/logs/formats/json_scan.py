@@ -66,7 +66,7 @@ class Scanner:
         starts = _past_spaces(data, colons + 1)
         heads = data.take(starts)
         kinds = _VALUE_BY_HEAD.take(heads)
-        ends = np.where(kinds == Value.NUMBER, np.minimum(opening, limits), starts)
+        ends = np.where(kinds == Value.NUMBER, np.minimum(opening, limits).clip(starts), starts)
         is_text = (starts + (heads == _BRACKET) == opening) & (closing < limits)
         kinds[is_text & _ENDS_VALUE.take(data.take(closing + 1))] = Value.TEXT
         kinds[data.take(colons) != _COLON] = Value.OTHER

@@ -32,10 +32,10 @@ _SITE = r"[A-Za-z-]+\.(?:[A-Za-z0-9-]+\.)*(?:[a-z]{2}|com|net|org|edu|gov|info|d
 _FORWARDED_LABEL = "xff|forwarded(?:[_-]?for)?|fwd(?:[_-]?for)?|real[_-]?ip|connecting[_-]ip"
 # Fields after the usual ones, known by their shape or label: name -> (hint, pattern).
 _EXTRAS = {
-    "forwarded": (_ADDRESS_HINT, rf'(?:^ "|(?i:{_FORWARDED_LABEL})(?:=|: ?)"?)({_HOPS})(?:"| |$)'),
+    "labelled_hops": (_ADDRESS_HINT, rf'(?:^ "|(?i:{_FORWARDED_LABEL})(?:=|: ?)"?)({_HOPS})(?:"| |$)'),
     "hops": (r", ?[0-9a-fA-F]+[.:]", rf'(?:^ | ")({_BARE_HOPS})(?:"| |$)'),
     "relayed": (_ADDRESS_HINT, rf'(?:^ | ")({_HOP}(?:, ?[^ ",]+)*)(?:"| |$)'),
-    "host": ("host=", r' (?:v|http_)?host="?([^ "]+)'),
+    "labelled_host": ("host=", r' (?:v|http_)?host="?([^ "]+)'),
     "site": (r"\.[a-z]{2}", rf'^ (?:"[-0-9a-f.:, ]*" )?"?({_SITE})(?:"| |$)'),
     "cookie": ('"[^ "=]+=', r'(?: |cookies?=)"([^ "=?/]+=[^"]*)"'),
     "purpose": ("prefetch|preview", r'[ "=]((?:prefetch|preview)(?:;[^ "]*)?)(?:"| |$)'),
@@ -46,16 +46,19 @@ _SECOND_REQUEST = r'[A-Z] [^ "]+ HTTP/[0-9.]+" [0-9]{3} '
 
 def _derive(found: pl.DataFrame) -> pl.DataFrame:
     before_time, time = found["head"].str.splitn("[", 2).struct.unnest()
-    who = on_distinct(before_time, _who).with_columns(time=time.str.strip_chars_end("] "))
+    who = on_distinct(before_time, read_who).with_columns(time=time.str.strip_chars_end("] "))
     found = keep(found.hstack(who), who["client"].is_not_null() & found["head"].str.ends_with("] "))
-    return _extras(found) if (found["extra"] != "").any() else found
+    return with_extras(found, read_extras(found["extra"])) if (found["extra"] != "").any() else found
 
 
-def _who(texts: pl.Series) -> pl.DataFrame:
+def read_who(texts: pl.Series) -> pl.DataFrame:
+    """The `client`, null if there is none, and perhaps the `host`, in each text before the time."""
     rest = texts.str.strip_chars().to_frame("who").with_row_index()
     answers = []
     for pattern in _BEFORE_TIME:
         tried = rest.hstack(rest["who"].str.extract_groups(f"^{pattern}$").struct.unnest())
+        if not answers and not tried["client"].has_nulls():
+            return tried.drop("index", "who")
         answers.append(tried.filter(tried["client"].is_not_null()))
         rest = rest.filter(tried["client"].is_null())
         if rest.is_empty():
@@ -63,21 +66,27 @@ def _who(texts: pl.Series) -> pl.DataFrame:
     return pl.concat([*answers, rest], how="diagonal").sort("index").drop("index", "who")
 
 
-def _extras(found: pl.DataFrame) -> pl.DataFrame:
+def read_extras(texts: pl.Series) -> pl.DataFrame:
+    """What each text after the usual fields holds."""
     # A half-written line runs on into the next one.
-    found = keep(found, ~found["extra"].str.contains(_SECOND_REQUEST))
-    if "agent" in found and found["extra"].str.ends_with("ms").any():
+    extras = {"runs_on": texts.str.contains(_SECOND_REQUEST), "by_traefik": texts.str.contains(_TRAEFIK_EXTRAS)}
+    for name, (hint, pattern) in _EXTRAS.items():
+        likely = texts.str.contains(hint)
+        if likely.any():
+            extras[name] = on_distinct(texts.set(~likely, None), lambda extra: extra.str.extract(pattern))  # noqa: B023
+    return pl.DataFrame(extras)
+
+
+def with_extras(found: pl.DataFrame, extras: pl.DataFrame) -> pl.DataFrame:
+    found = keep(found.hstack(extras), ~extras["runs_on"])
+    if "agent" in found and found["by_traefik"].any():
         # Traefik writes "-" for every header that it has not been told to keep.
-        is_dropped = pl.col("extra").str.contains(_TRAEFIK_EXTRAS) & (pl.col("agent") == "-")
+        is_dropped = pl.col("by_traefik") & (pl.col("agent") == "-")
         found = found.with_columns(
             pl.when(~is_dropped | (pl.col(name) != "-")).then(name).alias(name) for name in ("agent", "referrer")
         )
-    for name, (hint, pattern) in _EXTRAS.items():
-        likely = found["extra"].str.contains(hint)
-        if likely.any():
-            value = on_distinct(found["extra"].set(~likely, None), lambda extra: extra.str.extract(pattern))  # noqa: B023
-            found = found.with_columns((found[name].fill_null(value) if name in found else value).alias(name))
-    return _forwarded_elsewhere(_or_else(found, "host", "site"))
+    found = _or_else(_or_else(found, "host", "labelled_host"), "host", "site")
+    return _forwarded_elsewhere(_or_else(found, "forwarded", "labelled_hops"))
 
 
 def _or_else(found: pl.DataFrame, field: str, guess: str) -> pl.DataFrame:

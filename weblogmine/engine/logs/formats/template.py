@@ -29,7 +29,9 @@ class Template:
 
     def find(self, lines: pl.DataFrame) -> pl.DataFrame | None:
         for hint in self.hints:
-            lines = keep(lines, lines["line"].str.contains(hint))
+            # Where one line has it most will, and looking would save nothing.
+            if not lines["line"].tail(1).str.contains(hint).any():
+                lines = keep(lines, lines["line"].str.contains(hint))
             if lines.is_empty():
                 return None
         patterns = self.pattern.split('"')
@@ -41,6 +43,10 @@ class Template:
                 return None
         found = self.derive(found) if self.derive else found
         return found if found.height else None
+
+    def groups(self, piece: int, texts: pl.Series) -> pl.DataFrame:
+        """The fields in texts that each stood after so many quotes; null where one does not fit."""
+        return _groups(texts, self.pattern.split('"')[piece])
 
 
 def escape_quotes(lines: pl.Series) -> pl.Series:
@@ -57,8 +63,15 @@ def _match(found: pl.DataFrame, column: str, pattern: str) -> pl.DataFrame:
         return found
     if re.fullmatch(r"[\w ,:=]*", pattern):
         return keep(found, piece == pattern)
-    anchored = "^" + (pattern.removesuffix(".*") if pattern.endswith(".*") else pattern + "$")
     if "(?<" not in pattern:
-        return keep(found, piece.str.contains(anchored))
-    groups = piece.str.extract_groups(anchored).struct.unnest()
+        return keep(found, piece.str.contains(_anchored(pattern)))
+    groups = _groups(piece, pattern)
     return keep(found.hstack(groups), groups[:, 0].is_not_null())
+
+
+def _groups(texts: pl.Series, pattern: str) -> pl.DataFrame:
+    return texts.str.extract_groups(_anchored(pattern)).struct.unnest()
+
+
+def _anchored(pattern: str) -> str:
+    return "^" + (pattern.removesuffix(".*") if pattern.endswith(".*") else pattern + "$")

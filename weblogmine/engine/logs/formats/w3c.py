@@ -90,6 +90,10 @@ class Directives:
         self._latest: dict[str, str | None] = dict.fromkeys(_DIRECTIVES)
         self._seen: set[W3c] = set()
 
+    @property
+    def in_force(self) -> bool:
+        return bool(self._latest["fields"])
+
     def sections(self, lines: pl.DataFrame, is_header: pl.Series) -> Iterator[tuple[W3c, pl.DataFrame]]:
         """The other lines, with the format that was in force for each."""
         if is_header.any():
