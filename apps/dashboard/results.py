@@ -8,8 +8,7 @@ import polars as pl
 
 from apps.dashboard.summaries import TRAILS_FILE, map_summary
 from apps.mining.models import Run
-from apps.mining.results import RULES_FILE, itemsets_frame
-from apps.sites.storage import scan_frames
+from apps.mining.results import itemsets_frame, scan_rules
 from weblogmine.engine.patterns.columns import TRUSTED, lines_column
 from weblogmine.engine.sessions.statistics import SiteStatistics
 from weblogmine.engine.sessions.trails import Trails
@@ -81,10 +80,8 @@ class Results:
 
     def _read_rules(self, wanted: pl.Expr) -> pl.DataFrame:
         strength = (pl.col("count") * pl.coalesce("adjusted_lift", "lift").log(2)).fill_nan(0)
-        rules = scan_frames(self.run.path(RULES_FILE)).filter(wanted)
-        sides = lines_column("antecedent"), lines_column("consequent")
         # Streaming would leave uneven chunks, which every later filter would have to copy.
-        return rules.with_columns(sides, strength=strength).collect(engine="in-memory")
+        return scan_rules(self.run).filter(wanted).with_columns(strength=strength).collect(engine="in-memory")
 
 
 def results_of(run: Run) -> Results:

@@ -10,10 +10,9 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from apps.accounts.access import View, member_view
+from apps.dashboard.activity import activity
 from apps.dashboard.results import Results, results_of
 from apps.dashboard.summaries import restore_summary
-from apps.jobs.progress import stage_progress
-from apps.jobs.sweeper import workers_alive
 from apps.mining.models import Run
 from apps.sites.models import Site
 from apps.ui.links import site_url
@@ -80,16 +79,3 @@ def find_run(site: Site, number: str) -> Run:
     if not number.isdecimal() or len(number) > 18:
         raise Http404
     return get_object_or_404(site.runs, id=number)
-
-
-def activity(site: Site) -> dict[str, Any]:
-    """The context of dashboard/activity.html. Its poll reloads the page when work ends or a run is published."""
-    stages = stage_progress(site)
-    if not stages:
-        return {"stages": []}
-    poll_url = site_url("dashboard:progress", site.slug, published=newest_published(site))
-    return {"stages": stages, "poll_url": poll_url, "workers_alive": workers_alive()}
-
-
-def newest_published(site: Site) -> int:
-    return site.runs.published().order_by("-finished").values_list("id", flat=True).first() or 0

@@ -7,10 +7,11 @@ from django.views.decorators.http import require_safe
 
 from apps.accounts.access import member_view
 from apps.dashboard import figures
+from apps.dashboard.activity import activity, newest_published
 from apps.dashboard.changes import latest_changes
 from apps.dashboard.forms import PeriodForm, recent_spans
 from apps.dashboard.rule_stories import best_stories
-from apps.dashboard.shown import Shown, activity, newest_published, run_view
+from apps.dashboard.shown import Shown, run_view
 from apps.dashboard.tables import search_pages, typed
 from apps.dashboard.views.pages import page_bars
 from apps.mining.models import Run

@@ -5,9 +5,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.access import member_view, owner_view
+from apps.dashboard.activity import activity
 from apps.dashboard.changes import TONES, Changes
 from apps.dashboard.forms import PeriodForm, recent_spans
-from apps.dashboard.shown import Shown, activity, find_run
+from apps.dashboard.shown import Shown, find_run
 from apps.dashboard.tables import Order, page_of, requested_download
 from apps.mining.models import Run
 from apps.mining.services import compare_runs, start_run
