@@ -66,7 +66,9 @@ _SERVER_LINE = r'^\{"|"(?:GET|POST|HEAD) '
 
 
 def unwrap(lines: pl.Series) -> pl.Series:
-    return without_prefixes(where(lines, lines.str.starts_with("{"), _carried_line))
+    opens_object = lines.str.starts_with("{")
+    carried = where(lines, opens_object, _carried_line)
+    return carried if opens_object.all() and carried.str.starts_with("{").all() else without_prefixes(carried)
 
 
 def without_prefixes(lines: pl.Series) -> pl.Series:

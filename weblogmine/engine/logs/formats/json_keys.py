@@ -119,7 +119,7 @@ GOOGLE_CLOUD = JsonLines(
 )
 CLOUDFRONT = JsonLines(
     "cloudfront",
-    '"x-(?:edge-|host-header")',
+    'x-edge-[a-z-]+"|x-host-header"',
     {
         "day": "date",
         "time": "timestamp timestamp(ms) time",
@@ -157,4 +157,4 @@ _USUAL_KEYS = {
     "content_type": "sent_http_content_type response_content_type sc-content-type",
     "logger": "logger",
 }
-ANY_JSON = JsonLines("json", "^", _spellings(_USUAL_KEYS), derive=_derive_any)
+ANY_JSON = JsonLines("json", "", _spellings(_USUAL_KEYS), derive=_derive_any)

@@ -24,7 +24,7 @@ _STARTS = {
 @dataclass(frozen=True)
 class JsonLines:
     name: str
-    # An expression found in every line of this format and in no other's.
+    # An expression found in every line of this format and in no other's; empty for any line.
     mark: str
     # Field -> its keys, best first, with spaces between. "a.b" is also b inside a.
     keys: dict[str, str]
@@ -34,7 +34,7 @@ class JsonLines:
     ignore_case: bool = False
 
     def find(self, lines: pl.DataFrame) -> pl.DataFrame | None:
-        lines = keep(lines, lines["line"].str.contains(self.mark))
+        lines = keep(lines, lines["line"].str.contains(self.mark)) if self.mark else lines
         if lines.is_empty():
             return None
         objects = Objects(lines["line"], tuple(" ".join(self.keys.values()).split()))

@@ -25,11 +25,11 @@ class Objects:
     """The values that some keys have in each line. The key "a.b" is also b inside a."""
 
     def __init__(self, lines: pl.Series, keys: tuple[str, ...]) -> None:
-        self._codes, scanner = _scanner(keys)
+        names, scanner = _scanner(keys)
         self._nothing = lines.clear(len(lines))
         joined = lines.str.join("\n").cast(pl.Binary)
         self._entries = entries = _scan(joined.item(), lines.str.len_bytes().to_numpy(), scanner)
-        self._counts = np.bincount(entries.keys, minlength=len(self._codes))
+        self._present = {names[code]: code for code in np.flatnonzero(np.bincount(entries.keys)).tolist()}
         spans = pl.Series(entries.starts), pl.Series(entries.ends - entries.starts)
         self._texts = joined.new_from_index(0, len(entries.keys)).bin.slice(*spans).cast(pl.String)
 
@@ -42,16 +42,14 @@ class Objects:
         `starts` holds, for some keys in lower case, a pattern that their value must fit.
         """
         found = self._nothing
-        for key in keys:
-            if len(places := self._places(key)):
-                values = self._values(places, (starts or {}).get(key.lower()))
-                found = (
-                    values
-                    if found is self._nothing
-                    else values.zip_with(_is_empty(found) & values.is_not_null(), found)
-                )
-                if not _is_empty(found).any():
-                    break
+        for key in (key for key in keys if key in self._present or "." in key):
+            if not len(places := self._places(key)):
+                continue
+            is_empty = None if found is self._nothing else found.is_null() | (found == "") | (found == "-")
+            if is_empty is not None and not is_empty.any():
+                break
+            values = self._values(places, (starts or {}).get(key.lower()))
+            found = values if is_empty is None else values.zip_with(is_empty & values.is_not_null(), found)
         return found
 
     def _places(self, key: str) -> Places:
@@ -64,8 +62,9 @@ class Objects:
         return np.union1d(places, nearest[opens & (nearest > parents) & (rows[nearest] == rows[parents])])
 
     def _named(self, name: str) -> Places:
-        code = self._codes[name]
-        return np.flatnonzero(self._entries.keys == code) if self._counts[code] else np.empty(0, np.intp)
+        if name not in self._present:
+            return np.empty(0, np.intp)
+        return np.flatnonzero(self._entries.keys == self._present[name])
 
     def _values(self, places: Places, start: str | None) -> pl.Series:
         places = places[self._entries.kinds.take(places) >= Value.NULL]
@@ -78,9 +77,9 @@ class Objects:
 
 
 @cache
-def _scanner(keys: tuple[str, ...]) -> tuple[dict[str, int], Scanner]:
+def _scanner(keys: tuple[str, ...]) -> tuple[list[str], Scanner]:
     names = sorted({name for key in keys for name in (key, *key.split("."))})
-    return {name: code for code, name in enumerate(names)}, Scanner(names)
+    return names, Scanner(names)
 
 
 def _scan(text: bytes, lengths: Places, scanner: Scanner) -> Entries:
@@ -99,10 +98,6 @@ def unescape(texts: pl.Series) -> pl.Series:
     plain = where(texts, _has_escape(texts), lambda some: some.str.replace_all('\\"', '"', literal=True))
     rare = _has_escape(plain).arg_true()
     return plain.scatter(rare, _unescape_all(texts.gather(rare))) if len(rare) else plain
-
-
-def _is_empty(values: pl.Series) -> pl.Series:
-    return values.is_null() | (values == "") | (values == "-")
 
 
 def _has_escape(texts: pl.Series) -> pl.Series:

@@ -59,7 +59,7 @@ S3 = Template(
 )
 HAPROXY = Template(
     "haproxy",
-    rf"(?<client>[^ ]+) \[(?<time>[^\]]+)\] {_skip(3)}(?<status>-?[0-9]+) .*{_REQUEST}.*",
+    rf"(?<client>[^ ]+) \[(?<time>[^\].]+)(?:\.[0-9]+)?\] {_skip(3)}(?<status>-?[0-9]+) .*{_REQUEST}.*",
     (r"^[^ ]+:[0-9a-z]+ \[[0-9]",),
     _haproxy,
 )

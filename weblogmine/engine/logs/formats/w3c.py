@@ -56,9 +56,10 @@ class W3c:
         lines = keep(lines, lines["line"].str.contains(self.hint)) if self.hint else lines
         if lines.is_empty():
             return None
-        tokens = _tokens(lines["line"])
-        found = lines.with_columns(**{field: tokens.list.get(at, null_on_oob=True) for field, at in self._places()})
-        found = keep(found, tokens.list.len() >= len(self.fields))
+        # One more than the fields, to take in anything after them.
+        tokens = _tokens(lines["line"], len(self.fields) + 1)
+        found = lines.with_columns(**{field: tokens[:, place] for field, place in self._places()})
+        found = keep(found, tokens[:, -2].is_not_null())
         return self.derive(found) if found.height else None
 
     def derive(self, found: pl.DataFrame) -> pl.DataFrame:
@@ -117,14 +118,14 @@ class Directives:
         return format
 
 
-def _tokens(lines: pl.Series) -> pl.Series:
+def _tokens(lines: pl.Series, count: int) -> pl.DataFrame:
     """Tabs part the fields if there are any, else spaces. Some servers pad or quote them."""
     tabbed = lines.str.contains("\t", literal=True)
-    untidy = lines.str.contains_any(['"', "  "]) & (~tabbed | lines.str.contains('(?:^|\t)"'))
+    untidy = lines.str.contains('"|  ') & (~tabbed | lines.str.contains('(?:^|\t)"'))
     if not (tabbed.any() or untidy.any()):
-        return lines.str.split(" ")
+        return lines.str.splitn(" ", count).struct.unnest()
     lines = where(lines, ~tabbed & ~untidy, lambda some: some.str.replace_all(" ", "\t", literal=True))
-    return where(lines, untidy, _tabbed).str.split("\t")
+    return where(lines, untidy, _tabbed).str.splitn("\t", count).struct.unnest()
 
 
 def _tabbed(lines: pl.Series) -> pl.Series:
