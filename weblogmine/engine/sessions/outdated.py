@@ -11,7 +11,7 @@ OUTDATED_YEARS = 5
 
 _YEAR_SECONDS = 31_557_600
 # Some versions -> the year in which the next came out. Those between are interpolated; later ones never age.
-_SUPERSEDED = {
+_SUPERSEDED: dict[str, dict[float, float]] = {
     r"Chrome/([0-9]+)": {1: 2009.4, 9: 2011.2, 47: 2016.1, 93: 2021.7, 119: 2023.9, 139: 2025.7},
     r"Firefox/([0-9]+)": {1: 2006.8, 3: 2011.2, 43: 2016.1, 71: 2020.0, 139: 2025.5},
     r"MSIE ([0-9]+)": {1: 1995.9, 5: 2001.7, 6: 2006.8, 7: 2009.2, 8: 2011.2, 10: 2013.8},

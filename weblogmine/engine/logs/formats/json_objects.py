@@ -30,8 +30,9 @@ class Objects:
         joined = lines.str.join("\n").cast(pl.Binary)
         self._entries = entries = _scan(joined.item(), lines.str.len_bytes().to_numpy(), scanner)
         self._present = {names[code]: code for code in np.flatnonzero(np.bincount(entries.keys)).tolist()}
-        spans = pl.Series(entries.starts), pl.Series(entries.ends - entries.starts)
-        self._texts = joined.new_from_index(0, len(entries.keys)).bin.slice(*spans).cast(pl.String)
+        whole = pl.lit(joined.new_from_index(0, len(entries.keys)))
+        spans = pl.lit(pl.Series(entries.starts)), pl.lit(pl.Series(entries.ends - entries.starts))
+        self._texts = pl.select(whole.bin.slice(*spans).cast(pl.String)).to_series()
 
     def has_escapes(self) -> bool:
         return _has_escape(self._texts).any()
