@@ -28,8 +28,7 @@ API_CALLS = ("rules", "rules?trusted=true&sort=-lift", "advice", "suggestions?pa
 
 def store_site(sessions: int, pages: int) -> Any:
     """Stores the sessions as `ingest` would, without writing and reading a log."""
-    from apps.logs.models import Segment
-    from apps.logs.segments import save_segment, session_rows, store_sessions
+    from apps.logs.segments import new_segment, save_segment, session_columns
     from apps.sites.services import create_site
 
     site, size = create_site(name="benchmark"), min(sessions, SESSIONS_SIMULATED)
@@ -38,13 +37,10 @@ def store_site(sessions: int, pages: int) -> Any:
     week = simulate(pages=pages, sessions=size, days=DAYS_SIMULATED, plan=plan, first_day=FIRST_DAY).visits.frame
     weeks = [week.with_columns(pl.col("start") + n * DAYS_SIMULATED * DAY) for n in range(-(-sessions // size))]
     for (number,), people in pl.concat(weeks).head(sessions).group_by(pl.col("start") // DAY, maintain_order=True):
-        day, digest = date(1970, 1, 1) + timedelta(number), store_sessions(site, people)
-        segment = Segment(
-            site=site, day=day, digest=digest, session_count=len(people), view_count=int(people["views"].sum())
-        )
         robots = people.gather_every(PEOPLE_PER_ROBOT).with_columns(reason=pl.lit("robot_agent"))
-        segment.excluded = {"robot_agent": len(robots)}
-        save_segment(segment, *(session_rows(rows.with_columns(file=file.id)) for rows in (people, robots)))
+        day = date(1970, 1, 1) + timedelta(number)
+        segment = new_segment(site, people, day=day, excluded={"robot_agent": len(robots)})
+        save_segment(segment, *(session_columns(rows.with_columns(file=file.id)) for rows in (people, robots)))
     return site
 
 

@@ -10,7 +10,9 @@ from apps.sites.models import Site
 
 def file_rows(site: Site) -> Iterator[dict[str, Any]]:
     files = site.files.filter(state=LogFile.State.READ)
-    return map(dict, files.values("name", "format", "lines", "page_views", "skipped"))
+    for file in files.values("name", "format", "lines", "page_views", "skipped"):
+        # PostgreSQL keeps no order among the reasons.
+        yield {**file, "skipped": dict(sorted(file["skipped"].items(), key=lambda item: (-item[1], item[0])))}
 
 
 def session_rows(site: Site) -> Iterator[dict[str, Any]]:

@@ -68,7 +68,6 @@ class Segment(models.Model):
     # Names its immutable Parquet file of people's sessions.
     digest = models.CharField(max_length=32)
     session_count = models.PositiveIntegerField()
-    view_count = models.BigIntegerField()
     # Reason -> sessions.
     excluded = models.JSONField(default=dict)
     # File id -> reason, or "page_views" -> lines.

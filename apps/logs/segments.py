@@ -19,6 +19,11 @@ def segment_path(site: Site, digest: str) -> str:
     return site.path("segments", f"{digest}.parquet")
 
 
+def new_segment(site: Site, people: pl.DataFrame, **fields: object) -> Segment:
+    """Stores the sessions' file. The row is not yet saved."""
+    return Segment(site=site, digest=store_sessions(site, people), session_count=people.height, **fields)
+
+
 def store_sessions(site: Site, people: pl.DataFrame) -> str:
     """Returns the digest that names the file."""
     content = frame_bytes(people.select(SESSION_SCHEMA.names()).rechunk())
@@ -44,7 +49,7 @@ def _cached_visits(site: Site, _folder: str, digests: tuple[str, ...]) -> Visits
     return Visits(read_sessions(site, digests))
 
 
-def session_rows(sessions: pl.DataFrame) -> pl.DataFrame:
+def session_columns(sessions: pl.DataFrame) -> pl.DataFrame:
     """The columns of Session, but for its segment. People's sessions come without a `reason`."""
     excluded = "reason" in sessions.columns
     return sessions.select(

@@ -12,14 +12,13 @@ from apps.jobs.models import Job
 from apps.jobs.queue import enqueue
 from apps.logs.fingerprints import cutting_fingerprint, fingerprint
 from apps.logs.models import LogFile, Piece, Segment
-from apps.logs.segments import save_segment, session_rows, store_sessions
+from apps.logs.piece_index import PieceIndex
+from apps.logs.segments import new_segment, save_segment, session_columns
 from apps.logs.services import LOGS_GROUP, TIDY_STAGE
-from apps.logs.timeline import Timeline
 from apps.sites.models import Site
 from apps.sites.storage import read_frame
 from weblogmine.engine.sessions.cut import DaySessions, cut_days
 from weblogmine.engine.sessions.schema import sessions_from_pages
-from weblogmine.engine.sessions.settings import MARGIN_SECONDS
 from weblogmine.engine.sessions.survey import guess, survey_days
 
 
@@ -33,27 +32,25 @@ def sessionise(job: Job) -> None:
 
 def _update_days(job: Job) -> None:
     site = job.site
-    timeline = Timeline(site)
-    wanted = timeline.fingerprints()
+    pieces = PieceIndex(site)
+    wanted = pieces.fingerprints()
     stored = {
         segment.day: segment for segment in site.segments.exclude(day=None).defer("tally", "samples") if segment.day
     }
     intact = {day: segment for day, segment in stored.items() if wanted.get(day) == segment.cut_from}
 
     surveys = {day: segment.survey for day, segment in intact.items()}
-    for days in timeline.batches(wanted.keys() - intact.keys()):
-        surveys |= survey_days(timeline.requests(days), days, site.time_zone)
+    for days in pieces.batches(wanted.keys() - intact.keys()):
+        surveys |= survey_days(pieces.requests(days), days, site.time_zone)
     site.guesses = asdict(guess(surveys[day] for day in sorted(surveys)))
     with holding(job):
         site.save(update_fields=["guesses"])
         site.segments.filter(id__in=[stored[day].id for day in stored.keys() - wanted.keys()]).delete()
 
     cut_with = cutting_fingerprint(site)
-    batches = timeline.batches(day for day in wanted if day not in intact or intact[day].cut_with != cut_with)
+    batches = pieces.batches(day for day in wanted if day not in intact or intact[day].cut_with != cut_with)
     for number, days in enumerate(batches, 1):
-        requests = timeline.requests(days, MARGIN_SECONDS)
-        cuts = cut_days(requests, timeline.earlier_assets(days), days, site.session_settings())
-        del requests
+        cuts = cut_days(pieces.requests(days), pieces.earlier_assets(days), days, site.session_settings())
         # The next day is packed while the database takes this one.
         with ThreadPoolExecutor(1) as packer:
             for day, (segment, rows) in zip(cuts, packer.map(partial(_store_day, site), cuts.values()), strict=True):
@@ -66,16 +63,9 @@ def _update_days(job: Job) -> None:
 
 
 def _store_day(site: Site, cut: DaySessions) -> tuple[Segment, list[pl.DataFrame]]:
-    segment = Segment(
-        site=site,
-        digest=store_sessions(site, cut.people),
-        session_count=cut.people.height,
-        view_count=int(cut.people["views"].sum()),
-        excluded=dict(cut.excluded["reason"].value_counts().iter_rows()),
-        tally=cut.tally,
-        samples=cut.samples,
-    )
-    return segment, [session_rows(cut.people), session_rows(cut.excluded)]
+    excluded = dict(cut.excluded["reason"].value_counts().iter_rows())
+    segment = new_segment(site, cut.people, excluded=excluded, tally=cut.tally, samples=cut.samples)
+    return segment, [session_columns(cut.people), session_columns(cut.excluded)]
 
 
 def _update_baskets(job: Job) -> None:
@@ -96,15 +86,9 @@ def _update_baskets(job: Job) -> None:
 
 def _add_baskets(job: Job, piece: Piece, source: str) -> None:
     baskets = sessions_from_pages(read_frame(piece.path)["pages"])
-    segment = Segment(
-        site=job.site,
-        digest=store_sessions(job.site, baskets),
-        session_count=baskets.height,
-        view_count=int(baskets["views"].sum()),
-        tally={piece.file_id: {"page_views": piece.file.lines - sum(piece.file.summary["skipped"].values())}},
-        cut_from=source,
-    )
-    rows = session_rows(baskets.with_columns(file=pl.lit(piece.file_id)))
+    tally = {piece.file_id: {"page_views": piece.file.lines - sum(piece.file.summary["skipped"].values())}}
+    segment = new_segment(job.site, baskets, tally=tally, cut_from=source)
+    rows = session_columns(baskets.with_columns(file=pl.lit(piece.file_id)))
     with holding(job):
         save_segment(segment, rows)
 

@@ -39,6 +39,8 @@ class Run(models.Model):
     min_confidence = models.CharField(max_length=40)
     max_length = models.PositiveSmallIntegerField()
     is_period = models.BooleanField(default=False)
+    # Of the generated sample's visits, so never compared with a real run, and removed once there is one.
+    is_sample = models.BooleanField(default=False)
     first_day = models.DateField(null=True)
     last_day = models.DateField(null=True)
 
@@ -86,6 +88,8 @@ class Run(models.Model):
 
 
 class Rule(models.Model):
+    """A rule that is not redundant. Those that are, often nine in ten, are only in the run's file of rules."""
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="rules")
     # Page names, sorted, each followed and the first preceded by a newline: "\n/a\n" finds one page exactly.
     antecedent = models.TextField()
@@ -95,7 +99,6 @@ class Rule(models.Model):
     antecedent_count = models.BigIntegerField()
     consequent_count = models.BigIntegerField()
     significant = models.BooleanField()
-    redundant = models.BooleanField()
 
     # The other measures follow from the counts. The run's file of rules has them all.
     support = models.FloatField()

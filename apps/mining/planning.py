@@ -7,6 +7,7 @@ from django.db.models import Max, QuerySet
 from apps.jobs.lease import finishing
 from apps.jobs.models import Job
 from apps.logs.models import Segment
+from apps.logs.services import SAMPLE_NAME
 from apps.mining.models import Run
 from apps.mining.publishing import queue_run
 from apps.mining.services import draft_run, run_of
@@ -33,6 +34,7 @@ def _pin(run: Run) -> None:
     rows = list(segments_of(run).values_list("digest", "day", "session_count"))
     run.segments = [{"digest": digest, "day": day and day.isoformat(), "sessions": size} for digest, day, size in rows]
     run.session_count = sum(size for _, _, size in rows)
+    run.is_sample = run.site.files.filter(name=SAMPLE_NAME).exists()
     if rows:
         run.first_day, run.last_day = rows[0][1], rows[-1][1]
     if run.automatic_support:

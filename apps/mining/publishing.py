@@ -5,6 +5,7 @@ from django.utils import timezone
 from apps.jobs.lease import finishing
 from apps.jobs.models import Job
 from apps.jobs.queue import enqueue
+from apps.logs.services import LOGS_GROUP, TIDY_STAGE
 from apps.mining.models import Comparison, Run
 from apps.mining.parts import queue_mining, queue_stage
 from apps.mining.services import run_of
@@ -29,7 +30,8 @@ def _queue_steps(run: Run, kinds: list[str]) -> None:
 
 
 def queue_publishing(run: Run, stage: int) -> None:
-    if not run.is_period and (before := run.site.runs.filter(id__lt=run.id, session_count__gt=0).current()):
+    earlier = run.site.runs.filter(id__lt=run.id, session_count__gt=0, is_sample=run.is_sample)
+    if not run.is_period and (before := earlier.current()):
         comparison = Comparison.objects.create(before=before, after=run, automatic=True)
         enqueue(run.site, "compare", group=run.group, stage=stage, comparison_id=comparison.id)
     queue_stage(run, "publish", PUBLISH_STAGE)
@@ -40,6 +42,8 @@ def publish(job: Job, run_id: int) -> None:
     with finishing(job):
         run.finished = timezone.now()
         run.save(update_fields=["finished"])
+        if not run.is_sample and run.site.runs.filter(is_sample=True).exists():
+            enqueue(run.site, "tidy", group=LOGS_GROUP, stage=TIDY_STAGE)
         if run.trigger != Run.Trigger.COMMAND and not run.is_period:
             for group, kind in declared("after_run").items():
                 enqueue(run.site, kind, group=group, run_id=run.id)

@@ -14,6 +14,7 @@ from apps.mining.results import ITEMSETS_FILE, RULES_FILE
 from apps.mining.services import run_of
 from apps.sites.bulk import insert_frame
 from apps.sites.storage import read_frame, write_frame
+from weblogmine.engine.patterns.columns import TRUSTED, lines_column
 from weblogmine.engine.patterns.lattice import Lattice
 from weblogmine.engine.patterns.merge import add_up
 from weblogmine.engine.patterns.results import describe_result, rule_table
@@ -47,14 +48,14 @@ def _can_go_deeper(run: Run) -> bool:
 def _store(job: Job, run: Run, lattice: Lattice, table: pl.DataFrame) -> None:
     itemsets = lattice.table()
     write_frame(run.path(ITEMSETS_FILE), itemsets)
-    write_frame(run.path(RULES_FILE), table)
+    stored = table.with_columns(lines_column("antecedent"), lines_column("consequent"))
+    write_frame(run.path(RULES_FILE), stored)
     run.itemset_count, run.rule_count = itemsets.height, table.height
-    run.trusted_rule_count = table.filter("significant", ~pl.col("redundant")).height
+    run.trusted_rule_count = table.filter(TRUSTED).height
     raised = f"The support was raised to {run.min_support}, as a lower one gives too many patterns."
     run.note = f"{describe_result(lattice, table, run.thresholds)} {raised if run.support_raised else ''}".strip()
-    sides = (pl.format("\n{}\n", pl.col(side).list.join("\n")).alias(side) for side in ("antecedent", "consequent"))
     columns = (field.attname for field in Rule._meta.fields if not field.primary_key)
-    rows = table.with_columns(*sides, run_id=run.id).select(columns)
+    rows = stored.filter(~pl.col("redundant")).with_columns(run_id=run.id).select(columns)
     with finishing(job):
         run.save()
         insert_frame(Rule, rows)

@@ -10,7 +10,7 @@ from apps.logs.services import LOGS_GROUP, PLAN_STAGE, refresh_site
 from apps.mining.models import Comparison, Run
 from apps.sites.models import Site
 from weblogmine.engine.errors import InputError
-from weblogmine.engine.patterns.thresholds import check_max_length, format_share, parse_share
+from weblogmine.engine.patterns.thresholds import check_max_length, format_share, parse_share, spell_support
 
 COMPARISONS_GROUP = "comparisons"
 
@@ -47,14 +47,13 @@ def draft_run(
     max_length: int | None = None,
 ) -> Run:
     """An unsaved run with checked thresholds."""
-    support = site.min_support if min_support is None else min_support
+    support = spell_support(site.min_support if min_support is None else min_support)
     confidence = site.min_confidence if min_confidence is None else min_confidence
-    automatic = support.strip().lower() in ("", "auto")
     return Run(
         site=site,
         trigger=trigger,
-        automatic_support=automatic,
-        min_support="" if automatic else format_share(parse_share(support, "minimum support")),
+        automatic_support=not support,
+        min_support=support,
         min_confidence=format_share(parse_share(confidence, "minimum confidence")),
         max_length=check_max_length(site.max_length if max_length is None else max_length),
     )

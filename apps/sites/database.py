@@ -7,6 +7,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+_SQLITE_SET_UP = ["PRAGMA page_size=16384", "PRAGMA journal_mode=WAL"]
+
 
 @contextmanager
 def setup_lock() -> Iterator[None]:
@@ -23,7 +25,7 @@ def prepare_database() -> None:
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
         # The advisory lock covers other machines, and lasts until the connection closes.
-        first = "PRAGMA journal_mode=WAL" if connection.vendor == "sqlite" else "SELECT pg_advisory_lock(1)"
-        connection.cursor().execute(first)
+        for statement in _SQLITE_SET_UP if connection.vendor == "sqlite" else ["SELECT pg_advisory_lock(1)"]:
+            connection.cursor().execute(statement)
         call_command("migrate", verbosity=0, interactive=False)
         connection.close()

@@ -39,14 +39,16 @@ def tidy(job: Job) -> None:
 
 
 def _old_runs(site: Site) -> list[Run]:
-    runs = list(site.runs.only("id", "site", "first_day", "finished", "error"))
-    spared = {getattr(site.runs.current(), "id", None), *_still_to_report(site)}
+    runs = list(site.runs.only("id", "site", "first_day", "finished", "error", "is_sample"))
+    current = site.runs.current()
+    sample_is_over = current is not None and not current.is_sample
+    spared = {getattr(current, "id", None), *_still_to_report(site)}
     busy = set(site.jobs.unfinished().values_list("group", flat=True))
     oldest = site.oldest_kept_day()
     return [
         run
         for number, run in enumerate(runs)
-        if number >= site.keep_runs or (run.first_day is not None and run.first_day < oldest)
+        if number >= site.keep_runs or (run.first_day or oldest) < oldest or (run.is_sample and sample_is_over)
         if (run.finished or run.error) and run.id not in spared and run.group not in busy
     ]
 

@@ -77,7 +77,6 @@ class Migration(migrations.Migration):
                 ("day", models.DateField(null=True)),
                 ("digest", models.CharField(max_length=32)),
                 ("session_count", models.PositiveIntegerField()),
-                ("view_count", models.BigIntegerField()),
                 ("excluded", models.JSONField(default=dict)),
                 ("tally", models.JSONField(default=dict)),
                 ("samples", models.JSONField(default=dict)),

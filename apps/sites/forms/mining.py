@@ -3,7 +3,7 @@ from django import forms
 from apps.sites.fields import as_validation_error
 from apps.sites.forms.base import SettingsForm
 from apps.sites.models import Site
-from weblogmine.engine.patterns.thresholds import check_max_length, format_share, parse_share
+from weblogmine.engine.patterns.thresholds import check_max_length, format_share, parse_share, spell_support
 
 
 class MiningForm(SettingsForm):
@@ -31,16 +31,13 @@ class MiningForm(SettingsForm):
         }
 
     def clean_min_support(self) -> str:
-        automatic = self.cleaned_data["min_support"].lower() in ("", "auto", "automatic")
-        return "" if automatic else self._share("min_support", "minimum support")
+        with as_validation_error():
+            return spell_support(self.cleaned_data["min_support"])
 
     def clean_min_confidence(self) -> str:
-        return self._share("min_confidence", "minimum confidence")
+        with as_validation_error():
+            return format_share(parse_share(self.cleaned_data["min_confidence"], "minimum confidence"))
 
     def clean_max_length(self) -> int:
         with as_validation_error():
             return check_max_length(self.cleaned_data["max_length"])
-
-    def _share(self, field: str, name: str) -> str:
-        with as_validation_error():
-            return format_share(parse_share(self.cleaned_data[field], name))

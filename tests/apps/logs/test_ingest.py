@@ -169,3 +169,21 @@ def test_site_names_in_any_script_stay_apart(command, write):
     for name in ("日本語", "site", "日本語"):
         command("ingest", name, write("access.log", log_of(SESSIONS)))
     assert sorted(Site.objects.values_list("slug", flat=True)) == ["site", "日本語"]
+
+
+def test_a_mistyped_path_leaves_no_site_behind(db, command, tmp_path):
+    with pytest.raises(CommandError, match=r"nope\.log: No such file"):
+        command("ingest", "shop", tmp_path / "nope.log")
+    assert not Site.objects.exists()
+
+
+def test_a_dead_link_to_a_download_is_advice(db, command, write):
+    clients = [f"192.0.2.{number}" for number in range(1, 9)]
+    lines = [text for client in clients for text in visit(["/", "/tools"], client=client)]
+    lines += [line("/tool-1.2.zip", NOON + timedelta(minutes=1), client, "/tools", 404) for client in clients]
+    command("ingest", "shop", write("access.log", "".join(lines).encode()))
+    command("mine", "shop")
+    advice = rows(command("export", "shop", "advice", "--format", "jsonl"))
+    assert [(item["kind"], item["source"], item["target"]) for item in advice] == [
+        ("broken_link", "/tools", "/tool-1.2.zip")
+    ]

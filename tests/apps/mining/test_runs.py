@@ -11,7 +11,7 @@ from hypothesis import given, settings, strategies
 
 from apps.jobs.inline import work
 from apps.jobs.models import Job
-from apps.logs.services import add_file, delete_file, refresh_site
+from apps.logs.services import SAMPLE_NAME, add_file, delete_file, refresh_site
 from apps.mining import counting, models
 from apps.mining.apps import MiningConfig
 from apps.mining.cache import prune_cache
@@ -96,7 +96,7 @@ def test_the_commands_give_the_worked_example(command, tmp_path):
     assert {"".join(row["pages"]): row["count"] for row in itemsets} == D9_ITEMSETS
     assert {("".join(row["antecedent"]), "".join(row["consequent"])) for row in rules} == D9_RULES
     stored = {("".join(rule.antecedent_pages), "".join(rule.consequent_pages)) for rule in models.Rule.objects.all()}
-    assert stored == D9_RULES
+    assert stored == {("4", "2"), ("5", "1"), ("5", "2")}
     assert {rule.confidence for rule in models.Rule.objects.all()} == {1}
 
 
@@ -264,5 +264,13 @@ def test_every_job_may_be_cut_short_before_it_commits(site, monkeypatch):
         work(site)
     run.refresh_from_db()
     assert_exact(run, [pages for file in files for pages in file])
-    assert (run.rules.count(), run.comparisons.get().ready) == (run.rule_count, True)
+    assert (run.rules.count(), run.comparisons.get().ready) == ((~rules_frame(run)["redundant"]).sum(), True)
     assert set(site.jobs.filter(group=run.group).values_list("attempt", flat=True)) == {2}
+
+
+def test_the_samples_runs_go_when_a_real_log_has_been_mined(site):
+    for name, pages in ((SAMPLE_NAME, ["/made", "/up"]), ("access.log", ["/a", "/b"])):
+        add_file(site, name=name, stream=BytesIO(log_of([pages] * 30 + [["/c"]] * 30)))
+        work(site)
+    assert not site.runs.get().is_sample
+    assert not models.Comparison.objects.exists()

@@ -86,7 +86,7 @@ def _describe_hosts(hosts: pl.Series, settings: CleaningSettings) -> pl.DataFram
     )
 
 
-class Chunk:
+class CleanedChunk:
     """A frame of records, cleaned. Arrays have an entry for each record."""
 
     def __init__(self, records: pl.DataFrame, cleaner: Cleaner) -> None:
@@ -163,11 +163,12 @@ class Chunk:
     @cached_property
     def _kinds(self) -> NDArray[np.int8]:
         targets, fates = self._targets, self.fates
+        lost_downloads = (targets == Target.DOWNLOAD) & ((self._status == 404) | (self._status == 410))
         tests = {
             Kind.VIEW: fates == 0,
             # Nothing more needs to be known of a client that is excluded anyway.
             _NOT_KEPT: self._excluded,
-            Kind.MISS: (fates == FATES.index(Reason.REDIRECT)) | (fates == FATES.index(Reason.ERROR)),
+            Kind.MISS: (fates == FATES.index(Reason.REDIRECT)) | (fates == FATES.index(Reason.ERROR)) | lost_downloads,
             Kind.ASSET: (targets == Target.ASSET) & (self._status < 400),
             Kind.ICON: targets == Target.ICON,
             Kind.ROBOTS_TXT: targets == Target.ROBOTS_TXT,

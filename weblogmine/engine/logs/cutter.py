@@ -27,9 +27,9 @@ _SLOT_BITS = 16
 _BREAK, _QUOTE, _OPENING, _CLOSING, _SPACE, _BACKSLASH = b'\n"[] \\'
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
-_memchr = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
-_memcmp = types.ExternalFunction("memcmp", types.intc(types.intp, types.intp, types.intp))
-_memcpy = types.ExternalFunction("memcpy", types.intp(types.intp, types.intp, types.intp))
+_memchr: Any = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
+_memcmp: Any = types.ExternalFunction("memcmp", types.intc(types.intp, types.intp, types.intp))
+_memcpy: Any = types.ExternalFunction("memcpy", types.intp(types.intp, types.intp, types.intp))
 
 
 def _load_word(context: Any, address: Any) -> Any:
@@ -104,7 +104,7 @@ def _copy(data: Bytes, spans: Ints, text: Bytes) -> None:
 @kernel
 def _cut(
     data: Bytes, longest: int, spans: Ints, quotes: Ints, codes: Codes, entries: Ints, sizes: Ints, slots: Codes
-) -> int:
+) -> np.uint32:
     """Fills each line's span and its pieces' codes, which are places among `entries`. Returns how many lines.
 
     A slot remembers only the last entry to land in it, so a text may be entered twice, but no input is slow.
@@ -151,7 +151,7 @@ def _cut(
 
 
 @kernel
-def _slot(base: int, start: int, end: int) -> int:
+def _slot(base: int, start: int, end: int) -> np.uint64:
     if start == end:
         return np.uint64(0)
     mixed = np.uint64(end - start)

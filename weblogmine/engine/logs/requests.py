@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import polars as pl
 
-from weblogmine.engine.logs.cleaner import FATES, Chunk, Cleaner
+from weblogmine.engine.logs.cleaner import FATES, CleanedChunk, Cleaner
 from weblogmine.engine.logs.masking import mask_line
 from weblogmine.engine.logs.reader import read_log
 from weblogmine.engine.logs.records import OPTIONAL_COLUMNS, Records, SkippedMember
@@ -52,7 +52,7 @@ def clean_records(
             continue
         account.add_records(part)
         if part.frame.height:
-            chunk = Chunk(part.frame, _cleaner(settings, part.ignore_case, threading.get_ident()))
+            chunk = CleanedChunk(part.frame, _cleaner(settings, part.ignore_case, threading.get_ident()))
             account.add_chunk(chunk)
             pieces.add(chunk.requests())
     pieces.flush()
@@ -99,7 +99,7 @@ class _Account:
         for reason, lines in records.samples.items():
             self._samples.setdefault(reason, []).extend(map(mask_line, lines[: self._room(reason)]))
 
-    def add_chunk(self, chunk: Chunk) -> None:
+    def add_chunk(self, chunk: CleanedChunk) -> None:
         counts = np.bincount(chunk.fates)
         self._skipped.update({str(FATES[fate]): int(count) for fate, count in enumerate(counts) if fate and count})
         self._add_samples(chunk, [int(fate) for fate in np.flatnonzero(counts) if fate])
@@ -117,7 +117,7 @@ class _Account:
             details={"fields": [name for name in OPTIONAL_COLUMNS if name in self._fields], **self._signs.details()},
         )
 
-    def _add_samples(self, chunk: Chunk, fates: list[int]) -> None:
+    def _add_samples(self, chunk: CleanedChunk, fates: list[int]) -> None:
         wanted = [fate for fate in fates if self._room(FATES[fate])]
         chosen = [
             (FATES[fate], row) for fate in wanted for row in _spread(chunk.fates == fate, self._room(FATES[fate]))

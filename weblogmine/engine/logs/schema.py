@@ -9,7 +9,7 @@ from weblogmine.engine.logs.reasons import Reason
 
 class Kind(IntEnum):
     VIEW = 0
-    MISS = 1  # a redirect or an error, on asking for a page
+    MISS = 1  # a redirect or an error, on asking for a page; or a download not found
     ASSET = 2  # one row stands for all that a visitor loaded in a minute
     ICON = 3  # likewise; browsers fetch icons from the site itself even when a CDN serves the rest
     ROBOTS_TXT = 4

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from weblogmine.engine.patterns.columns import TRUSTED
 from weblogmine.engine.patterns.lattice import Lattice
 from weblogmine.engine.patterns.measures import measure_table
 from weblogmine.engine.patterns.redundancy import find_redundant
@@ -52,7 +53,7 @@ def _significant(
 def describe_result(lattice: Lattice, table: pl.DataFrame, thresholds: Thresholds) -> str:
     """Why there is no rule, or none to trust. Empty if there is."""
     if table.height:
-        trusted = (table["significant"] & ~table["redundant"]).any()
+        trusted = table.select(TRUSTED.any()).item()
         return "" if trusted else "No rule can be trusted yet: too few visits to rule out chance."
     if not lattice.sessions:
         return "No rules: there are no sessions to mine."

@@ -39,6 +39,12 @@ class TooManyPatterns(Exception):
     """Mining passed its limit and stopped, with no result."""
 
 
+def spell_support(text: str) -> str:
+    """A minimum support in its one spelling, which is "" for automatic."""
+    automatic = text.strip().lower() in ("", "auto", "automatic")
+    return "" if automatic else format_share(parse_share(text, "minimum support"))
+
+
 def parse_share(text: str, name: str = "threshold") -> Fraction:
     """Reads 0.005, 0.5%, 5e-3 or 1/200."""
     compact = re.sub(r"\s*([/%])\s*", r"\1", text.strip())

@@ -80,9 +80,13 @@ def _with_misses(sessions: pl.DataFrame, misses: pl.DataFrame) -> pl.DataFrame:
 
 def _in_order(sessions: pl.DataFrame) -> pl.DataFrame:
     """By start and then content, so that two sites with the same log, but different keys, agree."""
-    sessions = sessions.sort("start")
-    start = pl.col("start")
-    tied = sessions.with_row_index().filter((start == start.shift()) | (start == start.shift(-1)))
+    order = sessions["start"].arg_sort()
+    starts = sessions["start"][order]
+    places = ((starts == starts.shift()) | (starts == starts.shift(-1))).arg_true()
+    tied = sessions.with_row_index()[order[places]]
     content = [name for name in SESSION_SCHEMA if name not in ("start", "pages", "visitor")]
-    order = pl.int_range(sessions.height, dtype=pl.UInt32, eager=True)
-    return sessions[order.scatter(tied["index"], tied.sort("start", "pages", *content, "visitor")["index"])]
+    return sessions[
+        order.scatter(
+            places, tied["index"][tied.select(pl.arg_sort_by("start", "pages", *content, "visitor")).to_series()]
+        )
+    ]

@@ -97,7 +97,8 @@ class RuleEvidence:
     @cached_property
     def _clicks(self) -> list[NDArray[np.bool_]]:
         ways = ((self.antecedent, self._sides[1]), (self.consequent, self._sides[0]))
-        return [np.isin(self.trails.clicked_from[steps], sources, kind="sort").any(axis=0) for sources, steps in ways]
+        clicks = (np.isin(self.trails.clicked_from[steps], sources, kind="sort") for sources, steps in ways)
+        return [np.logical_or.reduce(some) for some in clicks]
 
     def _sample(self, session: int) -> Sample:
         steps = slice(*self.trails.bounds[session : session + 2])

@@ -50,7 +50,7 @@ def survey_days(requests: pl.DataFrame, days: list[date], time_zone: str) -> dic
     """Tallies of each day's distinct requests, which depend on no guess."""
     rows = requests.with_columns(pl.col("host").fill_null(""), day=days_of(requests["time"], time_zone))
     views = rows.select("day", "time", "host", "host_claimed", person=_MAY_BE_PERSON, key=row_hash(*_VIEW))
-    views = distinct_rows(views.filter(rows["kind"] == Kind.VIEW), "key")
+    views = distinct_rows(views.filter((rows["kind"] == Kind.VIEW) & rows["day"].is_between(days[0], days[-1])), "key")
     people = views.filter("person")
     tallies = {"views": people, "logged": views.filter(~pl.col("host_claimed")), **_behaviour(_midst(rows, people))}
     surveys: dict[date, Survey] = {day: {name: {} for name in tallies} for day in days}

@@ -20,6 +20,9 @@ class Command(ProductCommand):
     def handle(self, *, site: str, table: str, format: str, **options: Any) -> None:
         rows = import_string(declared("exports")[table])(get_site(site))
         write, _ = FORMATS[format]
+        block = ""
         for block in in_blocks(write(rows)):
             self.stdout.write(block, ending="")
+        if not block:
+            self.stderr.write(f"{site} has no {table}.")
         self.stdout.flush()

@@ -32,6 +32,8 @@ class Command(ProductCommand):
         with setup_lock():
             target = find_site(site)
             if target is None:
+                if not any(path.exists() for path in paths):
+                    raise InputError("\n".join(f"{path}: No such file or directory" for path in paths))
                 target = create_site(name=site)
                 self.stdout.write(f"Created the site {target.slug}.")
         self.problems: list[str] = []
@@ -48,8 +50,10 @@ class Command(ProductCommand):
         added = []
         pool = ThreadPoolExecutor(settings.JOB_CONCURRENCY)
         copies = [(path, pool.submit(_store, site, path)) for path in paths]
-        # Copying needs no interpreter, so this is the time to load Polars.
+        # Copying needs no interpreter, so this is the time to load Polars and, for a long job, Numba.
         import_module("apps.logs.parsing")
+        if not baskets and not copies[-1][1].done():
+            import_module("weblogmine.engine.logs.cutter")
         for path, stored in copies:
             try:
                 file, new = register_file(site, name=path.name, original=stored.result(), baskets=baskets, mine=False)

@@ -54,7 +54,7 @@ def _derive(found: pl.DataFrame) -> pl.DataFrame:
 def read_who(texts: pl.Series) -> pl.DataFrame:
     """The `client`, null if there is none, and perhaps the `host`, in each text before the time."""
     rest = texts.str.strip_chars().to_frame("who").with_row_index()
-    answers = []
+    answers: list[pl.DataFrame] = []
     for pattern in _BEFORE_TIME:
         tried = rest.hstack(rest["who"].str.extract_groups(f"^{pattern}$").struct.unnest())
         if not answers and not tried["client"].has_nulls():

@@ -27,11 +27,12 @@ class Span:
     last: int
 
 
-class Timeline:
+class PieceIndex:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.spans: list[Span] = []
         self.rows: Counter[date] = Counter()
+        self._latest: tuple[list[date], pl.DataFrame] = [], pl.DataFrame()
         for path, file, spans in Piece.objects.filter(file__site=site).values_list("path", "file", "spans"):
             for first, last, rows in spans:
                 self.spans.append(Span(path, file, first, last))
@@ -48,23 +49,31 @@ class Timeline:
         return {day: fingerprint(self.site.time_zone, sorted(sources[day])) for day in self.rows if day >= oldest}
 
     def batches(self, days: Iterable[date]) -> list[list[date]]:
-        batches: list[list[date]] = []
-        rows = 0
-        for day in sorted(days):
-            if not batches or rows + self.rows[day] > ROWS_PER_BATCH:
-                batches.append([])
-                rows = 0
-            batches[-1].append(day)
+        """The days between those of a batch are read with it, so they count towards its size."""
+        wanted, batches, rows = set(days), list[list[date]](), 0
+        for day in sorted(self.rows):
             rows += self.rows[day]
+            if day in wanted:
+                if not batches or rows > ROWS_PER_BATCH:
+                    batches.append([])
+                    rows = self.rows[day]
+                batches[-1].append(day)
         return batches
 
-    def requests(self, days: list[date], margin: int = 0) -> pl.DataFrame:
-        first, last = self._bounds(days)
+    def requests(self, days: list[date]) -> pl.DataFrame:
+        """Those of these days and their margins. The latest answer is kept, as cutting often asks for it again."""
+        if self._latest[0] != days:
+            self._latest = [], pl.DataFrame()
+            self._latest = days, self._read(*self._bounds(days))
+        return self._latest[1]
+
+    def _read(self, first: int, last: int) -> pl.DataFrame:
+        first, last = first - MARGIN_SECONDS, last + MARGIN_SECONDS
         frames = [
             scan_frames(path).with_columns(file=pl.lit(file, pl.Int32))
-            for path, file in self._pieces(first - margin, last + margin).items()
+            for path, file in self._pieces(first, last).items()
         ]
-        return pl.concat(frames).filter(pl.col("time").is_between(first - margin, last + margin)).collect()
+        return pl.concat(frames).filter(pl.col("time").is_between(first, last)).collect().rechunk()
 
     def earlier_assets(self, days: list[date]) -> pl.DataFrame:
         first, _ = self._bounds(days)
