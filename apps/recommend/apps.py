@@ -2,6 +2,8 @@ from django.apps import AppConfig
 
 from apps.jobs.kinds import JobKind
 
+TRAINING_GROUP = "recommend"
+
 
 class RecommendConfig(AppConfig):
     name = "apps.recommend"
@@ -13,4 +15,4 @@ class RecommendConfig(AppConfig):
             on_error="apps.recommend.services.note_error",
         ),
     }
-    after_run = {"recommend": "train"}
+    after_run = {TRAINING_GROUP: "train"}

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from apps.ui.charts import Figure, axis, figure
+from apps.ui.charts import COLOURS, Figure, axis, colour, figure
 from weblogmine.engine.recommend.catalogue import MODELS
-
-_COLOURS = 8
 
 
 def curve_charts(results: list[dict[str, Any]]) -> dict[str, Figure]:
@@ -30,6 +28,6 @@ def _trace(model: str, x: list[float], y: list[float]) -> dict[str, Any]:
         "x": x,
         "y": y,
         "customdata": list(range(1, len(x) + 1)),
-        "line": {"color": f"var(--chart-{place % _COLOURS + 1})", "dash": "solid" if place < _COLOURS else "dot"},
+        "line": {"color": colour(place), "dash": "solid" if place < COLOURS else "dot"},
         "hovertemplate": "Top %{customdata}: %{x:.3f}, %{y:.3f}",
     }

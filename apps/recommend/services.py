@@ -6,10 +6,10 @@ from django.db import transaction
 
 from apps.jobs.models import Job
 from apps.jobs.queue import enqueue
+from apps.recommend.apps import TRAINING_GROUP
 from apps.recommend.models import Evaluation
 from apps.sites.models import Site, random_key
 
-TRAINING_GROUP = "recommend"
 KEPT_EVALUATIONS = 20
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from apps.jobs.lease import finishing, report_progress
 from apps.jobs.models import Job
-from apps.logs.fingerprints import digest_of
+from apps.logs.fingerprints import fingerprint
 from apps.recommend.models import LiveModel
 from apps.recommend.serving import store_suggester
 from apps.recommend.sessions import latest_digests, latest_visits
@@ -30,17 +30,17 @@ def train(job: Job, run_id: int | None = None) -> None:
     """It reads the site's sessions as they are now, so after a run that brought nothing new it has nothing to do."""
     site, row = job.site, LiveModel.objects.filter(site=job.site)
     digests = latest_digests(site, MAX_SESSIONS)
-    fingerprint, previous = digest_of(" ".join(digests).encode()), LiveModel.objects.of(site).first()
+    basis, previous = fingerprint(digests), LiveModel.objects.of(site).first()
     if not digests:
         with finishing(job):
             row.delete()
-        _remove_files(site, but=[])
-    elif run_id is None or previous is None or previous.trained_on != fingerprint:
+            _remove_files(site, but=[])
+    elif run_id is None or previous is None or previous.trained_on != basis:
         fields = _build(job, latest_visits(site, digests, MAX_SESSIONS))
-        # The previous files stay until next time: a request may be about to read them.
-        _remove_files(site, but=[fields["folder"], *([previous.folder] if previous else [])])
         with finishing(job):
-            row.update_or_create(site=site, defaults=fields | {"trained_on": fingerprint, "trained": timezone.now()})
+            # The previous files stay until next time: a request may be about to read them.
+            _remove_files(site, but=[fields["folder"], *([previous.folder] if previous else [])])
+            row.update_or_create(site=site, defaults=fields | {"trained_on": basis, "trained": timezone.now()})
 
 
 def _build(job: Job, visits: Visits) -> dict[str, Any]:
@@ -74,6 +74,7 @@ def _contest(choice: Choice) -> dict[str, Any]:
 
 
 def _remove_files(site: Site, but: list[str]) -> None:
+    """Only under the job's lease: an attempt that has lost it would delete the model of the one that took over."""
     for name in names_in(site.path("recommend")):
         if name.rpartition("/")[0] not in but:
             default_storage.delete(name)

@@ -5,14 +5,15 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_view, owner_view
+from apps.accounts.links import public_link
 from apps.jobs.models import Job
+from apps.recommend.apps import TRAINING_GROUP
 from apps.recommend.forms import MAX_ADDRESS_LENGTH, MAX_PAGES_ASKED
 from apps.recommend.models import LiveModel
-from apps.recommend.services import TRAINING_GROUP, request_training
+from apps.recommend.services import request_training
 from apps.recommend.views.progress import progress_of
 from apps.sites.models import Site
 from apps.ui.bars import Bar
@@ -42,8 +43,7 @@ def segments(request: HttpRequest, site: Site) -> HttpResponse:
 
 @member_view
 def publish(request: HttpRequest, site: Site) -> HttpResponse:
-    address = request.build_absolute_uri(reverse("api:suggestions"))
-    return render(request, "recommend/publish.html", _state(site) | {"api_address": address})
+    return render(request, "recommend/publish.html", _state(site) | {"api_address": public_link("api:suggestions")})
 
 
 @member_view

@@ -8,7 +8,9 @@ from django.urls import reverse
 
 from apps.accounts.tokens import issue_token
 from apps.jobs.inline import work
+from apps.jobs.models import Job
 from apps.logs.services import delete_file
+from apps.recommend import training
 from apps.recommend.models import LiveModel
 from apps.recommend.services import request_training
 from apps.sites.storage import names_in
@@ -136,6 +138,30 @@ def test_the_model_follows_the_data(trained, upload, ask):
     work(trained)
     assert ask("/kayaks").status_code == 409
     assert names_in(trained.path("recommend")) == []
+
+
+def test_an_attempt_that_wakes_after_its_successor_leaves_the_live_model_alone(trained, ask, monkeypatch):
+    build = training._build
+
+    def build_and_stall(job, visits):
+        fields = build(job, visits)
+        monkeypatch.undo()
+        Job.objects.filter(id=job.id).update(state=Job.State.QUEUED)
+        work(trained)
+        return fields
+
+    monkeypatch.setattr(training, "_build", build_and_stall)
+    job = request_training(trained)
+    work(trained)
+    live = LiveModel.objects.get()
+    assert live.folder.endswith(f"{job.id}-2")
+    assert live.related_path in names_in(trained.path("recommend"))
+    assert "/poles" in offered(ask("/tents"))
+
+
+def test_the_snippet_has_the_public_address_however_the_owner_came(trained, owner_client, settings):
+    settings.PUBLIC_URL, settings.PUBLIC_URL_IS_SET = "https://stats.example.com", True
+    assert "https://stats.example.com/api/v1/suggestions" in owner_client.get(url("publish", trained)).text
 
 
 def test_a_model_from_another_version_waits_to_be_trained_again(trained, ask):
