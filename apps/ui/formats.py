@@ -10,6 +10,10 @@ def count(value: float | None) -> str:
     return DASH if value is None else f"{value:,.0f}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def compact(value: float | None) -> str:
     """Three digits at most once a count passes 99,999: 123k, 1.23M."""
     if value is None or value < 100_000:

@@ -46,6 +46,19 @@ def test_ingest_creates_the_site_and_a_repeat_changes_nothing(command, write):
     assert sessions[0]["start"] == "2026-03-10T12:00:00Z"
 
 
+@pytest.mark.parametrize(
+    ("options", "content", "report"),
+    [
+        ([], line("/a").encode(), ["1 line, 1 page view by people", "has 1 session."]),
+        ([], log_of([["/a"], ["/b"]]), ["4 lines, 2 page views by people", "has 2 sessions."]),
+        (["--baskets"], b"a b\n", ["1 line, 1 used", "has 1 basket."]),
+    ],
+)
+def test_ingest_counts_in_singular_and_plural(command, write, options, content, report):
+    printed = command("ingest", "site", *options, write("file", content))
+    assert all(words in printed for words in report), printed
+
+
 def test_bad_files_are_named_and_the_rest_go_on(command, write, tmp_path):
     paths = [write("empty.log", b""), tmp_path / "absent.log", write("good.log", log_of(SESSIONS)), tmp_path]
     with pytest.raises(CommandError) as refusal:

@@ -17,6 +17,7 @@ from apps.sites.command import ProductCommand
 from apps.sites.database import setup_lock
 from apps.sites.models import Site
 from apps.sites.services import create_site, find_site
+from apps.ui.formats import counted
 from weblogmine.engine.errors import InputError
 
 
@@ -79,7 +80,7 @@ class Command(ProductCommand):
                 self.stdout.write(f"{path}: {_describe(file) if new else f'already added, as {file.name}'}")
         if any(not file.error for file in files.values()):
             total = site.segments.aggregate(total=Sum("session_count", default=0))["total"]
-            self.stdout.write(f"{site.name} has {total:,} {'baskets' if site.holds_baskets else 'sessions'}.")
+            self.stdout.write(f"{site.name} has {counted(total, 'basket' if site.holds_baskets else 'session')}.")
 
 
 def _store(site: Site, path: Path) -> Original:
@@ -89,5 +90,5 @@ def _store(site: Site, path: Path) -> Original:
 
 
 def _describe(file: LogFile) -> str:
-    kept = "used" if file.holds_baskets else "page views by people"
-    return f"{file.format}, {file.lines:,} lines, {file.page_views:,} {kept}"
+    kept = f"{file.page_views:,} used" if file.holds_baskets else f"{counted(file.page_views, 'page view')} by people"
+    return f"{file.format}, {counted(file.lines, 'line')}, {kept}"

@@ -1,14 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from apps.jobs.inline import without_workers, work
 from apps.logs.services import LOGS_GROUP
 from apps.mining.models import Run
 from apps.mining.services import start_run
 from apps.sites.command import ProductCommand
 from apps.sites.services import get_site
+from apps.ui.formats import counted
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.patterns.thresholds import min_count
 
@@ -39,17 +38,13 @@ class Command(ProductCommand):
 
 def _describe(run: Run) -> str:
     unit = "basket" if run.site.holds_baskets else "session"
-    least = _counted(min_count(run.thresholds.support, run.session_count), unit)
+    least = counted(min_count(run.thresholds.support, run.session_count), unit)
     lines = [
-        f"Mined {_counted(run.session_count, unit)} in {_counted(run.part_count, 'part')}, {run.parts_reused} reused.",
+        f"Mined {counted(run.session_count, unit)} in {counted(run.part_count, 'part')}, {run.parts_reused} reused.",
         f"Support {run.min_support} ({'automatic, ' if run.automatic_support else ''}{least}), "
         f"confidence {run.min_confidence}, length up to {run.max_length}.",
-        f"{_counted(run.itemset_count, 'itemset')} and {_counted(run.rule_count, 'rule')}, "
+        f"{counted(run.itemset_count, 'itemset')} and {counted(run.rule_count, 'rule')}, "
         f"{run.trusted_rule_count:,} of them significant and not redundant.",
         run.note,
     ]
     return "\n".join(filter(None, lines))
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
