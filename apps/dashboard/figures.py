@@ -40,6 +40,17 @@ def trend(calendar: Calendar, series: Mapping[str, Sequence[float | None]], heig
     return draw(calendar.labels, series, height=height, **layout)
 
 
+def session_trend(shown: Shown, name: str, counts: Sequence[int], height: int = 220) -> Figure:
+    """A day or month with no log is a gap. One whose log has no such session is 0."""
+    calendar = shown.results.statistics.calendar
+    assert calendar
+    width = len("2000-01" if calendar.unit == "month" else "2000-01-01")
+    logged = {segment["day"][:width] for segment in shown.run.segments}
+    periods = zip(calendar.labels, counts, strict=True)
+    known = [count if count or label[:width] in logged else None for label, count in periods]
+    return trend(calendar, {name: known}, height)
+
+
 def _count_axis(counts: Iterable[float]) -> dict[str, Any]:
     """Never a tick at half a session."""
     return {"dtick": 1} if max(counts) < FEW_SESSIONS else {"nticks": 6}

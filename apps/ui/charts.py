@@ -22,11 +22,12 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
 
 
 def lines(x: Sequence[Any], series: Mapping[str, Sequence[float | None]], **layout: Any) -> Figure:
-    """One line for each named series. A single series is filled, and needs no legend."""
-    # A value between two gaps has no line, so it needs a marker.
-    marked = len(x) <= 31 or any(None in values for values in series.values())
+    """One line for each named series. A single series needs no legend, and is filled unless it has gaps."""
+    # A value between two gaps has no line, so it needs a marker; and Plotly would fill across a gap.
+    has_gaps = any(None in values for values in series.values())
+    marked = len(x) <= 31 or has_gaps
     style = {"type": "scatter", "mode": "lines+markers" if marked else "lines", "x": list(x), "cliponaxis": False}
-    if len(series) == 1:
+    if len(series) == 1 and not has_gaps:
         style |= {"fill": "tozeroy", "fillcolor": "var(--chart-fill)"}
     traces = [{**style, "name": name, "y": list(values)} for name, values in series.items()]
     return figure(*traces, **{"showlegend": len(series) > 1, "hovermode": "x unified", **layout})

@@ -36,7 +36,7 @@ def overview(request: HttpRequest, shown: Shown) -> HttpResponse:
     }
     if statistics.calendar:
         context |= {
-            "trend": figures.trend(statistics.calendar, {"Sessions": statistics.trend}, height=200),
+            "trend": figures.session_trend(shown, "Sessions", statistics.trend, height=200),
             "durations": statistics.durations and figures.histogram(statistics.durations, "Sessions"),
             "entries": _top(shown, "entries"),
             "exits": _top(shown, "exits"),

@@ -112,7 +112,7 @@ def _movement(shown: Shown, found: dict[str, Any]) -> dict[str, Any]:
         "came_from": page_bars(shown, flow.came_from.head(LIST_LENGTH), found["steps"]),
         "went_to": page_bars(shown, flow.went_to.head(LIST_LENGTH), found["steps"]),
         "stays": found["seconds"] is not None and figures.histogram(flow.stays, "Views"),
-        "trend": figures.trend(calendar, {"Sessions": daily.tolist()}, height=160),
+        "trend": figures.session_trend(shown, "Sessions", daily.tolist(), height=160),
     }
 
 

@@ -10,7 +10,7 @@ from apps.dashboard.rule_stories import RuleStory, find_story, related_stories
 from apps.dashboard.shown import Shown, run_view
 from apps.dashboard.tables import Column, Exported, Order, chosen, holding, page_of, requested_download, typed
 from weblogmine.engine.patterns.columns import pages_column, pages_of
-from weblogmine.engine.sessions.evidence import Sample
+from weblogmine.engine.sessions.evidence import SampleSession
 from weblogmine.engine.sessions.paths import Path
 
 RULES_PER_PAGE = 25
@@ -123,7 +123,7 @@ def _journeys(story: RuleStory) -> dict[str, Any]:
     found = evidence.routes(ROUTES)
     routes = [route for route in found if route.count > 1] or found[:SAMPLES]
     return {
-        "count_trend": figures.trend(statistics.calendar, {"Sessions with A and B": both}),
+        "count_trend": figures.session_trend(story.shown, "Sessions with A and B", both),
         "confidence_trend": figures.trend(statistics.calendar, shares, tickformat=".0%"),
         "routes": [(route, route.count / story.row["count"]) for route in routes],
         "samples": _samples(story, routes),
@@ -139,7 +139,7 @@ def _samples(story: RuleStory, routes: list[Path]) -> list[dict[str, Any]]:
     return [_sample(sample, sides, story.shown) for sample in story.evidence.samples(routes, SAMPLES)]
 
 
-def _sample(sample: Sample, sides: dict[str, str], shown: Shown) -> dict[str, Any]:
+def _sample(sample: SampleSession, sides: dict[str, str], shown: Shown) -> dict[str, Any]:
     """A long session is cut to the steps that open it and those on the rule's pages."""
     steps = [(page, offset, sides.get(page, "")) for page, offset in sample.steps]
     kept = steps[:SAMPLE_STEPS] + [step for step in steps[SAMPLE_STEPS:] if step[2]][:SAMPLE_STEPS]

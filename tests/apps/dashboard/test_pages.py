@@ -42,6 +42,23 @@ def sides(rules):
     return {(*rule["antecedent"], "→", *rule["consequent"]) for rule in rules}
 
 
+def test_a_day_without_a_log_is_a_gap_and_one_without_people_is_zero(mined, upload, get):
+    robot = line("/", NOON + timedelta(days=2), agent="Googlebot/2.1").encode()
+    upload(mined, robot + log_of([["/"]] * 7, NOON + timedelta(days=3)), name="later.log")
+    [overview] = get().context["trend"]["data"]
+    assert overview["y"] == [200, None, 0, 7]
+    # Plotly would fill across the gap.
+    assert "fill" not in overview
+    assert get("page/", page="/shop/boots").context["trend"]["data"][0]["y"] == [40, None, 0, 0]
+    assert get("rule/", **BOOTS_SOCKS).context["count_trend"]["data"][0]["y"] == [30, None, 0, 0]
+
+
+def test_a_month_without_a_log_is_a_gap(site, upload, get):
+    robot = line("/", NOON.replace(year=2023, month=3), agent="Googlebot/2.1").encode()
+    upload(site, log_of([["/"]] * 7, NOON.replace(year=2023, month=1)) + robot + log_of([["/"]] * 8))
+    assert get().context["trend"]["data"][0]["y"] == [7, None, 0, *[None] * 35, 8]
+
+
 def test_overview_and_page_figures(mined, get):
     overview = get()
     assert "sessions200" in text(overview)

@@ -16,7 +16,7 @@ MAX_ROUTE_STEPS = 8
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleSession:
     start: int
     steps: list[tuple[str, int]]  # each page, with the seconds since the start
 
@@ -79,7 +79,7 @@ class RuleEvidence:
         found = commonest_runs(self.trails, firsts[short], lengths[short], top)
         return [Path(path.pages, path.count, short[path.members]) for path in found]
 
-    def samples(self, routes: Sequence[Path], top: int) -> list[Sample]:
+    def samples(self, routes: Sequence[Path], top: int) -> list[SampleSession]:
         """The session of median length on each route; where routes are few, others of about the median length."""
         lengths = self.trails.lengths[self.sessions]
         chosen = [route.members[_most_typical(lengths[route.members], 1)[0]] for route in routes[:top]]
@@ -100,11 +100,11 @@ class RuleEvidence:
         clicks = (np.isin(self.trails.clicked_from[steps], sources, kind="sort") for sources, steps in ways)
         return [np.logical_or.reduce(some) for some in clicks]
 
-    def _sample(self, session: int) -> Sample:
+    def _sample(self, session: int) -> SampleSession:
         steps = slice(*self.trails.bounds[session : session + 2])
         pages = self.trails.names.gather(self.trails.pages[steps]).to_list()
         offsets = self.trails.offsets[steps].tolist()
-        return Sample(int(self.trails.starts[session]), list(zip(pages, offsets, strict=True)))
+        return SampleSession(int(self.trails.starts[session]), list(zip(pages, offsets, strict=True)))
 
 
 def _holding_all(trails: Trails, pages: Sequence[int], stride: int = 1) -> tuple[Indices, Indices]:
