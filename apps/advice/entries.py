@@ -13,6 +13,7 @@ from apps.mining.models import Run
 from apps.sites.models import Site
 from weblogmine.engine.advice.change import Change
 from weblogmine.engine.advice.item import Item
+from weblogmine.engine.patterns.columns import lines_of
 
 OPEN = "open"
 _ASKS_FOR_A_LINK = ("add_link", "misplaced", "buried")
@@ -79,8 +80,8 @@ def pending_entries(site: Site, run: Run, *, page: str | None, limit: int) -> li
     rows = run.advice.exclude(key__in=closed)
     if page is not None:
         # SQLite's LIKE ignores case, so the database only narrows it down.
-        about = rows.filter(pages__contains=f"\n{page}\n")
-        return _entries(site, [row for row in about if f"\n{page}\n" in row.pages][:limit], ())
+        line = lines_of([page])
+        return _entries(site, [row for row in rows.filter(pages__contains=line) if line in row.pages][:limit], ())
     return _entries(site, rows[:limit], ())
 
 

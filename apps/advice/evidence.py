@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from apps.mining.models import Rule, Run
 from weblogmine.engine.advice.item import NEW_PAGE, Item
+from weblogmine.engine.patterns.columns import lines_of
 
 _RULES_SHOWN = 6
 _PAGES_MATCHED = 6
@@ -18,7 +19,7 @@ Branch = tuple[int, str, bool]
 
 def rules_behind(run: Run, item: Item) -> list[Rule]:
     """The run's rules from one of the item's pages to another."""
-    pages = [f"\n{page}\n" for page in item.pages[:_PAGES_MATCHED]]
+    pages = [lines_of([page]) for page in item.pages[:_PAGES_MATCHED]]
     between = reduce(or_, (Q(antecedent=page, consequent__in=pages) for page in pages))
     return list(run.rules.filter(between).order_by("-significant", "-confidence", "id")[:_RULES_SHOWN])
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from apps.advice.models import Decision
 from apps.jobs.models import Job
-from apps.logs.fingerprints import digest_of
+from apps.logs.fingerprints import fingerprint
 from apps.logs.quota import within_limit
 from apps.logs.segments import read_sessions
 from apps.sites.models import Site
@@ -30,7 +30,7 @@ def measure_changes(site: Site) -> None:
     done = site.decisions.filter(state=Decision.State.DONE).order_by("done_on")
     for day, decisions in groupby(done, lambda decision: decision.done_on or date.min):
         before, after = _days_beside(site, day, -1), _days_beside(site, day, 1)
-        basis = digest_of(repr((before, after)).encode())
+        basis = fingerprint(before, after)
         if stale := [decision for decision in decisions if decision.measured_from != basis]:
             counts = zip(stale, _troubles(site, before, stale), _troubles(site, after, stale), strict=True)
             for decision, earlier, later in counts:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import polars as pl
@@ -19,9 +19,16 @@ from weblogmine.engine.errors import InputError
 
 @dataclass(frozen=True)
 class _Stored:
-    # Names are matched in lower case, because the logs of some servers fold them.
-    links: pl.DataFrame
-    pages: pl.Series
+    rows: pl.DataFrame
+
+    @cached_property
+    def links(self) -> pl.DataFrame:
+        """Names are matched in lower case, because the logs of some servers fold them."""
+        return self.rows.drop_nulls().select(pl.all().str.to_lowercase())
+
+    @cached_property
+    def pages(self) -> pl.Series:
+        return pl.concat([self.rows["target"], self.rows["source"].drop_nulls()]).unique().sort()
 
 
 def save_link_map(site: Site, files: Sequence[Any]) -> LinkMap:
@@ -31,7 +38,7 @@ def save_link_map(site: Site, files: Sequence[Any]) -> LinkMap:
         raise InputError("Choose a file first.")
     rows = pl.concat(frames).unique().sort("source", "target")
     write_frame(LinkMap(site=site).path, rows)
-    counts = {"page_count": len(_pages(rows)), "link_count": rows["source"].count()}
+    counts = {"page_count": len(_Stored(rows).pages), "link_count": rows["source"].count()}
     fields = counts | {"names": ", ".join(file.name for file in files), "uploaded": timezone.now()}
     return LinkMap.objects.update_or_create(site=site, defaults=fields)[0]
 
@@ -68,11 +75,6 @@ def _read(site: Site, file: Any) -> pl.DataFrame:
         raise InputError(f"{file.name}: {error}") from None
 
 
-def _pages(rows: pl.DataFrame) -> pl.Series:
-    return pl.concat([rows["target"], rows["source"].drop_nulls()]).unique().sort()
-
-
 @lru_cache(maxsize=2)
 def _stored(path: str, _uploaded: datetime) -> _Stored:
-    rows = read_frame(path)
-    return _Stored(rows.drop_nulls().select(pl.all().str.to_lowercase()), _pages(rows))
+    return _Stored(read_frame(path))

@@ -43,10 +43,6 @@ class Advice(models.Model):
     rank = models.PositiveIntegerField()
     # The same for the same advice in any run.
     key = models.CharField(max_length=16)
-    kind = models.CharField(max_length=20)
-    source = models.TextField()
-    target = models.TextField()
-    sessions = models.PositiveIntegerField()
     monthly_clicks = models.BigIntegerField()
     # Each page that it is about, between newlines.
     pages = models.TextField()

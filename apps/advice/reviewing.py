@@ -17,6 +17,7 @@ from weblogmine.engine.advice.advise import MAX_SESSIONS, Findings, advise, most
 from weblogmine.engine.advice.item import Item
 from weblogmine.engine.advice.misses import SITE_WIDE
 from weblogmine.engine.advice.prefetch import plan_prefetch
+from weblogmine.engine.patterns.columns import lines_of
 from weblogmine.engine.sessions.visits import Visits
 
 
@@ -58,12 +59,8 @@ def _rows(review: Review, items: Sequence[Item]) -> Iterator[Advice]:
             run=review.run,
             rank=rank,
             key=_key(item, hubs),
-            kind=item.kind,
-            source=item.source,
-            target=item.target,
-            sessions=item.sessions,
             monthly_clicks=review.monthly(item.clicks_saved),
-            pages="\n{}\n".format("\n".join(item.pages)),
+            pages=lines_of(item.pages),
             item=asdict(item),
         )
 

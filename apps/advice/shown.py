@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
 
 from apps.accounts.access import View, member_view
 from apps.advice.models import Review
+from apps.dashboard.shown import find_run
 from apps.mining.models import Run
 from apps.sites.models import Site
 
@@ -47,9 +48,7 @@ def review_view(view: Callable[..., HttpResponseBase]) -> View:
     @wraps(view)
     def with_review(request: HttpRequest, site: Site, **arguments: Any) -> HttpResponseBase:
         chosen = request.GET.get("run", "")
-        if chosen and (not chosen.isdecimal() or len(chosen) > 18):
-            raise Http404
-        run = get_object_or_404(site.runs.published(), id=chosen) if chosen else site.runs.current()
+        run = find_run(site.runs.published(), chosen) if chosen else site.runs.current()
         review = run and Review.objects.filter(run=run).first()
         if not run or not review:
             return render(request, "advice/none.html", {"site": site, "run": run})

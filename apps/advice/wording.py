@@ -1,6 +1,6 @@
 """Advice in words. A sentence is a template, so that page names can be set as text or as links."""
 
-from apps.ui.formats import count, percent, ratio
+from apps.ui.formats import count, counted, percent, ratio
 from weblogmine.engine.advice.change import Change
 from weblogmine.engine.advice.item import Item, Kind
 
@@ -35,7 +35,7 @@ VERDICTS = {
 def headline(item: Item, link_exists: bool | None) -> str:
     """With the fields {source}, {target} and {intended}."""
     more = item.facts.get("source_count", 1) - 1
-    on = "on {source}" + (f" and {count(more)} other page{'s' * (more > 1)}" if more else "")
+    on = "on {source}" + (f" and {counted(more, 'other page')}" if more else "")
     match item.kind:
         case "add_link" | "misplaced" | "buried" if link_exists:
             return "Make the link from {source} to {target} easier to see"
@@ -53,8 +53,8 @@ def headline(item: Item, link_exists: bool | None) -> str:
             return f"Point the link to {{target}} {on} straight at {{intended}}"
         case "buried":
             return "Link to {target} from the home page or the menu"
-    more = len(item.facts["pages"]) - 2
-    return f"Make a page that brings together {{source}}, {{target}} and {more} more"
+        case "hub":
+            return f"Make a page that brings together {{source}}, {{target}} and {len(item.facts['pages']) - 2} more"
 
 
 def sentence(item: Item, link_exists: bool | None) -> str:
@@ -82,7 +82,9 @@ def reason(item: Item, link_exists: bool | None) -> str:
         case "buried":
             share = percent(item.sessions / facts["source_sessions"])
             return f"It is {facts['depth']} clicks deep, yet {share} of those who go on from the home page find it."
-    return f"{sessions} sessions went from one of these pages to another, and no page was seen to link to most of them."
+        case "hub":
+            went = f"{sessions} sessions went from one of these pages to another"
+            return f"{went}, and no page was seen to link to most of them."
 
 
 def outcome(change: Change) -> str:

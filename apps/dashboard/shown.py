@@ -13,7 +13,7 @@ from apps.accounts.access import View, member_view
 from apps.dashboard.activity import activity
 from apps.dashboard.results import Results, results_of
 from apps.dashboard.summaries import restore_summary
-from apps.mining.models import Run
+from apps.mining.models import Run, RunQuerySet
 from apps.sites.models import Site
 from apps.ui.links import site_url
 
@@ -60,7 +60,7 @@ def run_view(view: Callable[[HttpRequest, Shown], HttpResponseBase]) -> View:
     @wraps(view)
     def with_run(request: HttpRequest, site: Site) -> HttpResponseBase:
         chosen = request.GET.get("run")
-        run = find_run(site, chosen) if chosen else site.runs.current()
+        run = find_run(site.runs.all(), chosen) if chosen else site.runs.current()
         if run and run.finished and run.session_count and not (chosen and restore_summary(run)):
             return view(request, Shown(site, run, {"run": run.id} if chosen else {}))
         return _no_results(request, site, run if chosen else site.runs.filter(is_period=False).first())
@@ -75,7 +75,7 @@ def _no_results(request: HttpRequest, site: Site, run: Run | None) -> HttpRespon
     return render(request, "dashboard/no_results.html", context | activity(site))
 
 
-def find_run(site: Site, number: str) -> Run:
+def find_run(runs: RunQuerySet, number: str) -> Run:
     if not number.isdecimal() or len(number) > 18:
         raise Http404
-    return get_object_or_404(site.runs, id=number)
+    return get_object_or_404(runs, id=number)

@@ -16,11 +16,13 @@ from apps.advice.audience import audience_of
 from apps.advice.shown import Reviewed, review_view
 from apps.sites.models import Site
 from apps.ui.downloads import download
+from apps.ui.formats import counted
 from weblogmine.engine.advice.prefetch import Prefetch, speculation_rules
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.addresses import names_of
 
 PAGES_PER_PAGE = 50
+HALF_A_DAY = 12 * 3600
 
 
 @review_view
@@ -49,7 +51,8 @@ def placement(request: HttpRequest, shown: Reviewed) -> HttpResponse:
 @require_safe
 def prefetch(request: HttpRequest, shown: Reviewed) -> HttpResponse:
     plan = Prefetch(**shown.review.prefetch or {"pages": []})
-    test_day = plan.test_start and datetime.fromtimestamp(plan.test_start + 43_200, shown.site.zone).date()
+    # The plan's midnight ignores changes of the clock, so it may fall on the day before. Its noon cannot.
+    test_day = plan.test_start and datetime.fromtimestamp(plan.test_start + HALF_A_DAY, shown.site.zone).date()
     return shown.render(request, "prefetch", plan=plan, test_day=test_day)
 
 
@@ -84,7 +87,9 @@ def change_link_map(request: HttpRequest, site: Site) -> HttpResponse:
         return redirect("advice:link_map", site.slug)
     try:
         stored = link_maps.save_link_map(site, request.FILES.getlist("files"))
-        messages.success(request, f"Read {stored.page_count:,} pages and {stored.link_count:,} links.")
+        messages.success(
+            request, f"Read {counted(stored.page_count, 'page')} and {counted(stored.link_count, 'link')}."
+        )
     except InputError as error:
         messages.error(request, str(error))
     return redirect("advice:link_map", site.slug)

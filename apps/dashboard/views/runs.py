@@ -54,7 +54,7 @@ def mine(request: HttpRequest, site: Site) -> HttpResponse:
 @member_view
 @require_safe
 def compare(request: HttpRequest, site: Site) -> HttpResponseBase:
-    before, after = (find_run(site, request.GET.get(side, "")) for side in ("before", "after"))
+    before, after = (find_run(site.runs.all(), request.GET.get(side, "")) for side in ("before", "after"))
     if before == after or not all(run.finished and run.session_count for run in (before, after)):
         messages.error(request, "Choose two different runs that both have results.")
         return redirect("dashboard:runs", site=site.slug)
