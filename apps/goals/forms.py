@@ -3,11 +3,11 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from apps.goals.models import Table
+from apps.sites.fields import as_validation_error
 from apps.sites.models import Site
-from weblogmine.engine.errors import InputError
-from weblogmine.engine.explain.tables import check_size
 from weblogmine.engine.logs.addresses import names_of
 from weblogmine.engine.patterns.thresholds import format_share, parse_share
+from weblogmine.engine.tables import check_size
 
 MAX_GOALS = 50
 MAX_IGNORED = 100
@@ -42,14 +42,12 @@ class UploadForm(forms.Form):
     )
 
     def clean_file(self) -> UploadedFile:
-        try:
+        with as_validation_error():
             check_size(self.cleaned_data["file"].size)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
         return self.cleaned_data["file"]
 
 
-class SettingsForm(forms.Form):
+class DominanceForm(forms.Form):
     dominance = forms.CharField(
         required=False,
         help_text="Leave it empty to split only where chance is ruled out. With a share such as 80%, the tree "
@@ -58,13 +56,11 @@ class SettingsForm(forms.Form):
 
     def clean_dominance(self) -> str:
         text = self.cleaned_data["dominance"]
-        try:
+        with as_validation_error():
             return text and format_share(parse_share(text, "dominance"))
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
 
 
-class GoalSettingsForm(SettingsForm):
+class GoalSettingsForm(DominanceForm):
     ignored = forms.CharField(
         label="Pages to leave out",
         required=False,
@@ -81,7 +77,7 @@ class GoalSettingsForm(SettingsForm):
         return pages
 
 
-class TableSettingsForm(SettingsForm):
+class TableSettingsForm(DominanceForm):
     field_order = ["outcome", "ignored"]
 
     def __init__(self, data: QueryDict | None, *, table: Table) -> None:

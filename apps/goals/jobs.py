@@ -11,7 +11,7 @@ from apps.jobs.models import Job
 from apps.logs.segments import load_visits
 from weblogmine.engine.explain.goals import explain_goal
 from weblogmine.engine.explain.outcomes import explain_column
-from weblogmine.engine.explain.tables import read_table
+from weblogmine.engine.tables import read_table
 
 MAX_NAMES_TO_COMPARE = 20_000
 

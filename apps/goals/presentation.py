@@ -95,7 +95,7 @@ def _node(node: Data, classes: list[str], focus: int | None, largest: float) -> 
         "share": share(counts[shown], size),
         "outcome": classes[shown],
         "width": f"{100 * counts[shown] / (size or 1) / largest:.1f}",
-        "colour": (shown if focus is None else 0) % 8 + 1,
+        "colour": charts.colour(shown if focus is None else 0),
         "children": [_node(child, classes, focus, largest) for child in node["children"]],
     }
 

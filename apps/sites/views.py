@@ -13,7 +13,7 @@ from apps.logs.hosts import other_hosts
 from apps.sites.fields import time_zones
 from apps.sites.forms.base import SettingsForm
 from apps.sites.forms.general import GeneralForm
-from apps.sites.forms.sections import form_adding, sections_of
+from apps.sites.forms.sections import form_adding, settings_sections
 from apps.sites.models import Site
 from apps.sites.services import create_site, delete_site
 
@@ -39,7 +39,7 @@ def site_settings(request: HttpRequest, site: Site, section: str = "general") ->
     # The lists can hold addresses, which only owners may see.
     if not vars(request)["is_owner"]:
         return render(request, "sites/summary.html", {"site": site, "sessions": site.session_settings()})
-    sections = sections_of(site)
+    sections = settings_sections(site)
     if section not in sections:
         raise Http404
     # A form writes to its instance even when it is invalid or only previewed.

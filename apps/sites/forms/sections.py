@@ -22,7 +22,7 @@ SECTIONS: dict[str, type[SettingsForm]] = {
 }
 
 
-def sections_of(site: Site) -> dict[str, type[SettingsForm]]:
+def settings_sections(site: Site) -> dict[str, type[SettingsForm]]:
     """Baskets are neither cleaned nor dated."""
     for_baskets = ("general", "mining", "schedule", "retention")
     return {name: form for name, form in SECTIONS.items() if name in for_baskets or not site.holds_baskets}

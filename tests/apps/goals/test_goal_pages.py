@@ -14,7 +14,7 @@ from apps.goals.services import add_goal, add_table
 from apps.jobs.inline import work
 from apps.mining.services import start_run
 from tests.logs import log_of
-from weblogmine.engine.explain import tables
+from weblogmine.engine import tables
 from weblogmine.engine.simulate.logtext import log_text
 from weblogmine.engine.simulate.traffic import simulate
 

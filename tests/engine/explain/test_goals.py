@@ -4,7 +4,7 @@ import pytest
 
 from weblogmine.engine.explain.features import session_cases
 from weblogmine.engine.explain.goals import explain_goal
-from weblogmine.engine.explain.journeys import Journeys, matching
+from weblogmine.engine.explain.journeys import GoalJourneys, matching
 from weblogmine.engine.sessions.visits import Visits
 from weblogmine.engine.simulate.conversions import GOAL, viewed, with_purchases
 from weblogmine.engine.simulate.traffic import simulate
@@ -93,7 +93,7 @@ def test_one_visitors_habit_is_not_confirmed():
 
 def test_only_what_came_before_the_goal_is_used():
     visits = timed([["/a", "/done/1", "/receipt"], ["/b", "/secret"]], agent=pl.Series(["Android 14; Tab", None]))
-    journeys = Journeys(visits, matching(visits.names, ["/done/*"]))
+    journeys = GoalJourneys(visits, matching(visits.names, ["/done/*"]))
     cases = session_cases(journeys, ignored=matching(visits.names, ["/sec*"]), time_zone="UTC")
     said = {cases.attributes[place].phrases[1] for place in cases.codes[[0]].indices}
     assert {"viewed /a", "entered at /a", "came directly", "used a tablet", "came between 12:00 and 13:00"} <= said

@@ -10,10 +10,10 @@ from xml.parsers import expat
 import polars as pl
 
 from weblogmine.engine.errors import InputError
-from weblogmine.engine.explain.tables import find_column, read_texts
 from weblogmine.engine.logs.kinds import Target, target_kinds
 from weblogmine.engine.logs.names import fold_host, grouped, page_names, split_addresses, tidy_paths
 from weblogmine.engine.logs.settings import CleaningSettings
+from weblogmine.engine.tables import find_column, read_texts
 
 # The sitemap protocol allows 50 MB.
 MAX_SITEMAP_BYTES = 100_000_000

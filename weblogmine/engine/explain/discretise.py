@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.explain.cases import Attribute
-from weblogmine.engine.explain.numerals import is_number, without_blanks
-from weblogmine.engine.explain.tables import require_numbers
+from weblogmine.engine.numerals import is_number, without_blanks
+from weblogmine.engine.tables import require_numbers
 
 MAX_VALUES = 12
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from weblogmine.engine.explain.cases import Attribute, Cases
-from weblogmine.engine.explain.journeys import Journeys
+from weblogmine.engine.explain.journeys import GoalJourneys
 from weblogmine.engine.sessions.sections import sections_of
 from weblogmine.engine.sessions.visits import Visits
 
@@ -18,7 +18,7 @@ CLASSES = ("does not convert", "converts")
 DEVICES = ("a phone", "a tablet", "a computer")
 MAX_FLAGS_OF_A_KIND = 10_000
 # Long sessions contain everything, the goal included, so a session is compared with others of its length.
-BAND_STARTS = (*range(1, 13), 14, 16, 19, 23, 27, 32, 38, 45, 54, 64, 90, 128, 256)
+_LENGTH_BANDS = (*range(1, 13), 14, 16, 19, 23, 27, 32, 38, 45, 54, 64, 90, 128, 256)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Flags:
     wholes: pl.Series | None = None  # each name's `part_of`
 
 
-def session_cases(journeys: Journeys, *, ignored: NDArray[np.bool_], time_zone: str) -> Cases:
+def session_cases(journeys: GoalJourneys, *, ignored: NDArray[np.bool_], time_zone: str) -> Cases:
     visits = journeys.visits
     steps = journeys.first_views[~(ignored | journeys.funnel)[visits.pages[journeys.first_views]]]
     kinds = chain(_browsing(visits, steps), _arrival(visits, time_zone)) if visits.timed else [_items(visits, steps)]
@@ -46,7 +46,7 @@ def session_cases(journeys: Journeys, *, ignored: NDArray[np.bool_], time_zone: 
         codes=hstack(blocks, format="csr"),
         classes=CLASSES,
         outcomes=journeys.converted.astype(np.int8),
-        bands=np.digitize(lengths, BAND_STARTS).astype(np.int8),
+        bands=np.digitize(lengths, _LENGTH_BANDS).astype(np.int8),
     )
 
 

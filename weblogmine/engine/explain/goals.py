@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from weblogmine.engine.explain.explanation import Explanation, explain
 from weblogmine.engine.explain.features import local_starts, session_cases
-from weblogmine.engine.explain.journeys import Journeys, Stage, matching
+from weblogmine.engine.explain.journeys import GoalJourneys, Stage, matching
 from weblogmine.engine.sessions.visits import Visits
 
 MAX_HOURLY_SPAN = timedelta(days=2)
@@ -44,7 +44,7 @@ def explain_goal(
     visits: Visits, goal: str, *, time_zone: str = "UTC", ignored: Sequence[str] = (), dominance: Fraction | None = None
 ) -> GoalReport:
     """`goal` and `ignored` are page names, in which * stands for any text."""
-    journeys = Journeys(visits, matching(visits.names, [goal]))
+    journeys = GoalJourneys(visits, matching(visits.names, [goal]))
     rows, explanation = np.flatnonzero(~journeys.landed), None
     if 0 < journeys.converted[rows].sum() < len(rows):
         cases = session_cases(journeys, ignored=matching(visits.names, ignored), time_zone=time_zone).take(rows)
@@ -66,7 +66,7 @@ def _groups(visits: Visits) -> NDArray[np.int64]:
     return visits.frame.select(pl.col("start").min().over("visitor")).to_series().to_numpy()
 
 
-def _timeline(journeys: Journeys, time_zone: str) -> Timeline:
+def _timeline(journeys: GoalJourneys, time_zone: str) -> Timeline:
     span = timedelta(seconds=int(np.ptp(journeys.visits.starts)))
     unit = "hour" if span <= MAX_HOURLY_SPAN else "day" if span <= MAX_DAILY_SPAN else "week"
     every = f"1{unit[0]}"

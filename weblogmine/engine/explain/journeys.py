@@ -30,7 +30,7 @@ def matching(names: pl.Series, patterns: Sequence[str]) -> NDArray[np.bool_]:
 
 
 @dataclass(frozen=True, eq=False)
-class Journeys:
+class GoalJourneys:
     visits: Visits
     goal: NDArray[np.bool_]  # by page id
 

@@ -12,7 +12,7 @@ from weblogmine.engine.errors import InputError
 from weblogmine.engine.explain.cases import Cases
 from weblogmine.engine.explain.discretise import discretise_input, discretise_outcome
 from weblogmine.engine.explain.explanation import Explanation, explain
-from weblogmine.engine.explain.tables import find_column
+from weblogmine.engine.tables import find_column
 
 
 @dataclass(frozen=True)

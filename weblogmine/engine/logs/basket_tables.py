@@ -25,20 +25,20 @@ _TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Table:
+class BasketTable:
     items: pl.Series
     skipped: dict[str, int]
     format: str
 
 
-def read_table(rows: pl.Series) -> Table | None:
+def read_basket_table(rows: pl.Series) -> BasketTable | None:
     """Takes rows of cells, none of them blank. None if no header is recognised."""
     for place, header in enumerate(rows.head(_TITLE_ROWS).to_list()):
         names = [re.sub("[^a-z0-9]", "", cell.lower()) for cell in header]
         body = rows.slice(place + 1)
         table = _numbered(header, names, body) or _orders(header, names, body, rows) or _ticks(header, names, body)
         if table:
-            return Table(
+            return BasketTable(
                 table.items, {**table.skipped, "header": place + 1 + table.skipped.get("header", 0)}, table.format
             )
     return None
@@ -48,7 +48,7 @@ def _column(names: list[str], patterns: tuple[str, ...]) -> int | None:
     return next((at for pattern in patterns for at, name in enumerate(names) if re.fullmatch(pattern, name)), None)
 
 
-def _orders(header: list[str], names: list[str], body: pl.Series, rows: pl.Series) -> Table | None:
+def _orders(header: list[str], names: list[str], body: pl.Series, rows: pl.Series) -> BasketTable | None:
     # Shopify calls the order's number "Name".
     order = _column(names, (*_ORDER, "name") if "lineitemname" in names else _ORDER)
     item = _column(names, (*_ITEM, "description"))
@@ -73,7 +73,9 @@ def _orders(header: list[str], names: list[str], body: pl.Series, rows: pl.Serie
     if lines.height and whole.is_empty():
         raise InputError(f"No row has both {header[order]} and {header[item]} filled in.")
     baskets = whole.explode("items").group_by("order", maintain_order=True).agg("items")
-    return Table(baskets["items"], {"header": len(frame) - len(lines), "incomplete": len(lines) - len(whole)}, "orders")
+    return BasketTable(
+        baskets["items"], {"header": len(frame) - len(lines), "incomplete": len(lines) - len(whole)}, "orders"
+    )
 
 
 def _names_items(header: list[str], cells: list[str], rows: pl.Series) -> bool:
@@ -81,17 +83,17 @@ def _names_items(header: list[str], cells: list[str], rows: pl.Series) -> bool:
     return any((rows.filter(rows.list.contains(cell)).list.join("\n") != "\n".join(header)).any() for cell in cells)
 
 
-def _numbered(header: list[str], names: list[str], body: pl.Series) -> Table | None:
+def _numbered(header: list[str], names: list[str], body: pl.Series) -> BasketTable | None:
     """Item 1, Item 2 and so on, unless those turn out to be the names of items."""
     places = [at for at, name in enumerate(names) if re.fullmatch(f"{_THING}[0-9]+", name)]
     if len(places) < max(2, len(names) - 2) or body.is_empty() or body.list.len().max() > len(header):  # type: ignore[operator]
         return None
     if body.explode().str.contains(f"(?i)^{_THING}[ _-]?[0-9]+$").any():
         return None
-    return Table(body.list.gather(places, null_on_oob=True), {}, "csv")
+    return BasketTable(body.list.gather(places, null_on_oob=True), {}, "csv")
 
 
-def _ticks(header: list[str], names: list[str], body: pl.Series) -> Table | None:
+def _ticks(header: list[str], names: list[str], body: pl.Series) -> BasketTable | None:
     first = 1 if not names[0] or _column(names[:1], (*_ORDER, "id")) is not None else 0
     marks = _TICKED + _UNTICKED
     if len(header) - first < 2 or len(body) < 2 or {cell.lower() for cell in header[first:]} & set(marks):
@@ -104,4 +106,4 @@ def _ticks(header: list[str], names: list[str], body: pl.Series) -> Table | None
     places, width = cells.is_in(_TICKED).arg_true(), len(header) - first
     ticked = pl.DataFrame({"row": places // width, "items": pl.Series(header[first:]).gather(places % width)})
     items = ticked.group_by("row", maintain_order=True).agg("items")["items"]
-    return Table(items, {"blank": len(body) - len(items)}, "matrix")
+    return BasketTable(items, {"blank": len(body) - len(items)}, "matrix")

@@ -10,7 +10,7 @@ import polars as pl
 
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs import limits
-from weblogmine.engine.logs.basket_tables import Table, read_table
+from weblogmine.engine.logs.basket_tables import BasketTable, read_basket_table
 from weblogmine.engine.logs.cells import commonest_separator, split_cells
 from weblogmine.engine.logs.lines import open_utf8, split_lines
 from weblogmine.engine.logs.unpack import Member, unpack
@@ -83,16 +83,16 @@ def _baskets(text: str) -> Baskets:
     return Baskets(items.filter(items.list.len() > 0), len(lines), dict(skipped), table.format)
 
 
-def _table(text: str, lines: pl.Series) -> Table:
+def _table(text: str, lines: pl.Series) -> BasketTable:
     separator, separated = commonest_separator(lines)
     numbers = lines.str.contains(_NUMBERS)
     if lines.filter(numbers).str.contains("[0-9] +[0-9]").sum() > separated or (not separated and _are_words(lines)):
         titles = _titles(numbers)
-        return Table(lines.slice(titles).str.extract_all(r"\S+"), {"header": titles}, "fimi")
+        return BasketTable(lines.slice(titles).str.extract_all(r"\S+"), {"header": titles}, "fimi")
     rows = split_cells(text, separator if separated else ",")
     filled = rows.filter(rows.list.join("") != "")
-    table = read_table(filled) or Table(filled, {}, "csv")
-    return Table(table.items, Counter(table.skipped) + Counter(blank=len(rows) - len(filled)), table.format)
+    table = read_basket_table(filled) or BasketTable(filled, {}, "csv")
+    return BasketTable(table.items, Counter(table.skipped) + Counter(blank=len(rows) - len(filled)), table.format)
 
 
 def _titles(numbers: pl.Series) -> int:

@@ -4,7 +4,7 @@ Of n sessions, a hold A, b hold B and c hold both. A positive number over zero i
 NaN, which `measure_table` turns into null.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 
 import numpy as np
@@ -28,9 +28,8 @@ def _measure(formula: Callable[[Floats, Floats, Floats, Floats], Floats]) -> Mea
     return compute
 
 
-def measure_table(n: ArrayLike, a: ArrayLike, b: ArrayLike, c: ArrayLike, names: Iterable[str] = ()) -> pl.DataFrame:
-    """One column for each named measure, or for all of them."""
-    columns = {name: np.atleast_1d(MEASURES[name](n, a, b, c)) for name in names or MEASURES}
+def measure_table(n: ArrayLike, a: ArrayLike, b: ArrayLike, c: ArrayLike) -> pl.DataFrame:
+    columns = {name: np.atleast_1d(measure(n, a, b, c)) for name, measure in MEASURES.items()}
     return pl.DataFrame(columns, nan_to_null=True)
 
 

@@ -8,10 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from weblogmine.engine.errors import InputError
-from weblogmine.engine.explain.tables import find_column, read_table, require_numbers
 from weblogmine.engine.recommend.base import largest
 from weblogmine.engine.recommend.histories import Histories, bounds_of
 from weblogmine.engine.sessions.visits import Visits
+from weblogmine.engine.tables import find_column, read_table, require_numbers
 
 Ratings = Literal["none", "views", "time"]
 

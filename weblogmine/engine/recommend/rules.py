@@ -48,7 +48,7 @@ def mine_rules(train: Histories, options: Options) -> MinedRules:
     return MinedRules(antecedents, itemsets.counts[used], sides, itemsets.items[rows, columns], itemsets.counts[rows])
 
 
-def min_count(train: Histories, options: Options) -> int:
+def sessions_per_rule(train: Histories, options: Options) -> int:
     """By default a rule needs 1% of a small site's sessions, and 10 of a larger one's."""
     return options.min_count or max(2, min(ceil(len(train) / 100), 10), len(train) // 50_000)
 
@@ -57,7 +57,7 @@ def _itemsets(train: Histories, options: Options) -> "Itemsets":
     """The minimum count doubles for as long as it gives too many."""
     from weblogmine.engine.patterns.itemsets import TooManyPatterns, frequent_itemsets  # loads Numba
 
-    count = min_count(train, options)
+    count = sessions_per_rule(train, options)
     try:
         return frequent_itemsets(train.bounds, train.pages, count, options.max_length, MAX_ITEMSETS)
     except TooManyPatterns:

@@ -9,7 +9,7 @@ from weblogmine.engine.recommend.ar import Ar
 from weblogmine.engine.recommend.base import Options, Recommender, Scores, scaled_to_one
 from weblogmine.engine.recommend.histories import Histories
 from weblogmine.engine.recommend.popular import Popular
-from weblogmine.engine.recommend.rules import min_count
+from weblogmine.engine.recommend.rules import sessions_per_rule
 from weblogmine.engine.recommend.segments import Segmentation
 
 
@@ -23,7 +23,7 @@ class SegmentRules(Recommender):
     @classmethod
     def fit(cls, train: Histories, options: Options) -> Self:
         # A small segment's rules outrank the site's, so they must rest on as many sessions.
-        options = replace(options, min_count=min_count(train, options))
+        options = replace(options, min_count=sessions_per_rule(train, options))
         segmentation = Segmentation.fit(train, options.vigilance)
         segments = segmentation.assign(train)
         by_segment = [Ar.fit(train.take(np.flatnonzero(segments == s)), options) for s in range(segmentation.count)]

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from weblogmine.engine.patterns.measures import graded_intensity, intensity, typicality
+from weblogmine.engine.patterns.measures import graded_intensity, individual_value, intensity, typicality
 from weblogmine.engine.recommend.base import Scores, scaled_to_one
 from weblogmine.engine.recommend.histories import Histories
 from weblogmine.engine.recommend.near_visitors import NearVisitors
 from weblogmine.engine.recommend.sparse import keep_largest, rows_of, totals, with_values
+
+# Of a page that both have, one that only the visitor has, and one that neither has.
+_PAGE_VALUES = individual_value([True, True, False], [True, False, False])
 
 
 class Uir(NearVisitors):
@@ -31,7 +34,8 @@ class Uir(NearVisitors):
         shared = self.peers[near.indices].astype(bool).multiply(known.seen[rows]).sum(axis=1)
         only_visitors = known.lengths[rows] - shared
         nobodys = known.page_count - only_visitors - self.peer_lengths[near.indices]
-        values = np.column_stack((np.ones(near.nnz), np.where(only_visitors, 0, 1), np.where(nobodys, 0.5, 1)))
+        occurs = np.column_stack((np.ones(near.nnz), only_visitors, nobodys))
+        values = np.where(occurs, _PAGE_VALUES, _PAGE_VALUES[0])
         return with_values(near, typicality(near.data, values)[:, 0])
 
     def _binary(self, known: Histories) -> csr_array:

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from weblogmine.engine import tables
 from weblogmine.engine.errors import InputError
-from weblogmine.engine.explain import tables
-from weblogmine.engine.explain.tables import find_column, read_table, require_numbers
+from weblogmine.engine.tables import find_column, read_table, require_numbers
 
 CLEAN = 'region,units,profit\nNorth,1200,1234.5\n"South, coast",3,-20.25\nZürich,7,0\n'
 EXPECTED = {"region": ["North", "South, coast", "Zürich"], "units": [1200, 3, 7], "profit": [1234.5, -20.25, 0.0]}

@@ -1,4 +1,4 @@
-"""The one reader of users' CSV tables."""
+"""Reads uploaded CSV tables with named columns: cases, ratings and links."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from typing import IO
 import polars as pl
 
 from weblogmine.engine.errors import InputError
-from weblogmine.engine.explain.numerals import BLANK, Mark, is_number, readings, without_blanks
+from weblogmine.engine.numerals import BLANK, Mark, is_number, readings, without_blanks
 
 MAX_BYTES = 500_000_000
 MAX_COLUMNS = 1_000
