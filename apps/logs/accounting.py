@@ -1,15 +1,13 @@
-"""A file's way from lines to people's page views."""
+"""A file's skipped lines, by reason."""
 
 from dataclasses import dataclass
 
 from apps.logs.models import LogFile
-from apps.ui import charts, formats
-from weblogmine.engine.logs.reasons import explanation, label
+from weblogmine.engine.logs.reasons import SESSION_REASONS, explanation, label
+from weblogmine.engine.logs.requests import SAMPLES_PER_REASON
 
-SAMPLES = 5
 # Samples are stored with each day, so a long file's are taken from its first days.
 SAMPLED_DAYS = 100
-CHARTED_REASONS = 11
 
 
 @dataclass(frozen=True)
@@ -23,52 +21,17 @@ class Skipped:
 
     @property
     def has_sessions(self) -> bool:
-        return self.reason.startswith("robot_") or self.reason == "staff"
+        return self.reason in SESSION_REASONS
 
 
 def skipped_lines(file: LogFile) -> list[Skipped]:
     """Largest first."""
     samples = _samples(file)
     return [
-        Skipped(
-            reason, label(reason), explanation(reason), lines, lines / file.lines, samples.get(reason, [])[:SAMPLES]
-        )
+        Skipped(reason, label(reason), explanation(reason), lines, lines / file.lines, samples.get(reason, []))
         for reason, lines in sorted(file.skipped.items(), key=lambda item: (-item[1], item[0]))
         if lines
     ]
-
-
-def waterfall(file: LogFile, skipped: list[Skipped]) -> charts.Figure:
-    """Each reason's bar is what it takes from the lines that are left."""
-    steps = [(row.label, row.lines) for row in skipped[:CHARTED_REASONS]]
-    if rest := sum(row.lines for row in skipped[CHARTED_REASONS:]):
-        steps.append(("Other reasons", rest))
-    bars, left = [("Lines", file.lines, 0, "var(--chart-4)", "")], file.lines
-    for name, lines in steps:
-        left -= lines
-        bars.append((name, lines, left, "var(--chart-edge)", "−"))
-    bars.append(("Baskets" if file.holds_baskets else "Page views", file.page_views, 0, "var(--chart-1)", ""))
-    names, lengths, bases, colours, signs = zip(*bars, strict=True)
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "y": names,
-        "x": lengths,
-        "base": bases,
-        "marker": {"color": colours},
-        "text": [sign + formats.count(length) for sign, length in zip(signs, lengths, strict=True)],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-    }
-    return charts.figure(
-        trace,
-        height=30 * len(bars) + 20,
-        showlegend=False,
-        margin={"l": 10, "r": 70, "t": 5, "b": 5},
-        xaxis={"visible": False, "range": [0, file.lines]},
-        yaxis={"type": "category", "autorange": "reversed", "showgrid": False, "automargin": True},
-    )
 
 
 def _samples(file: LogFile) -> dict[str, list[str]]:
@@ -78,4 +41,4 @@ def _samples(file: LogFile) -> dict[str, list[str]]:
         for by_file in days.values_list("samples", flat=True)[:SAMPLED_DAYS]:
             for reason, lines in by_file.get(str(file.id), {}).items():
                 samples.setdefault(reason, []).extend(lines)
-    return samples
+    return {reason: lines[:SAMPLES_PER_REASON] for reason, lines in samples.items()}

@@ -8,6 +8,7 @@ from django.db.models import Count, QuerySet, Sum
 
 from apps.logs.models import Session
 from apps.sites.models import Site
+from weblogmine.engine.logs.reasons import Reason
 
 TOP_AGENTS = 8
 # The busiest agents are counted among about this many of the latest sessions.
@@ -37,7 +38,8 @@ class Excluded:
 
     def top_agents(self) -> list[Any]:
         sessions, _ = self._holding(0, AGENT_SESSIONS)
-        agents = sessions.exclude(reason="staff").values("agent").annotate(sessions=Count("id"), total=Sum("views"))
+        robots = sessions.exclude(reason=Reason.STAFF)
+        agents = robots.values("agent").annotate(sessions=Count("id"), total=Sum("views"))
         return list(agents.order_by("-sessions", "agent")[:TOP_AGENTS])
 
     def _holding(self, start: int, stop: int) -> tuple[QuerySet[Session], int]:

@@ -12,6 +12,7 @@ import polars as pl
 from django.core.files.storage import default_storage
 
 from apps.logs.models import LogFile
+from apps.logs.quota import within_limit
 from apps.logs.segments import read_sessions
 from apps.sites.models import Site
 from weblogmine.engine.errors import InputError
@@ -112,10 +113,7 @@ def _heads(file: LogFile) -> Iterator[bytes]:
 
 
 def _recent_pages(site: Site) -> pl.DataFrame:
-    digests, sessions = [], 0
-    for digest, count in site.segments.order_by("-day").values_list("digest", "session_count")[:PREVIEW_DAYS]:
-        if sessions < PREVIEW_SESSIONS:
-            digests.append(digest)
-            sessions += count
+    latest = site.segments.order_by("-day").values_list("digest", "session_count")[:PREVIEW_DAYS]
+    digests = within_limit(latest, PREVIEW_SESSIONS)
     pages = read_sessions(site, digests, ["pages"])["pages"].explode().drop_nulls().alias("page")
     return pages.value_counts().sort("count", "page", descending=[True, False])

@@ -12,7 +12,7 @@ from weblogmine.engine.logs.limits import MAX_FILE_BYTES, size_text
 register = template.Library()
 
 
-@register.inclusion_tag("logs/_notices.html", takes_context=True)
+@register.inclusion_tag("logs/notices.html", takes_context=True)
 def log_notices(context: template.Context, site: Site) -> dict[str, Any]:
     unread = site.files.filter(state__in=[LogFile.State.REFUSED, LogFile.State.FAILED])
     return {

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_view, owner_view
 from apps.jobs.progress import stage_progress
-from apps.logs.accounting import skipped_lines, waterfall
+from apps.logs.accounting import skipped_lines
 from apps.logs.coverage import Coverage
 from apps.logs.originals import original_blocks
 from apps.logs.services import delete_file
+from apps.logs.waterfall import waterfall
 from apps.sites.models import Site
 
 FILES_A_PAGE = 50

@@ -4,11 +4,12 @@ import re
 
 import polars as pl
 
+from weblogmine.engine.logs.clients import IPV4
+
 MAX_SAMPLE_LENGTH = 300
 MAX_AGENT_LENGTH = 400
 HIDDEN = "…"
 
-_IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
 _MASKS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -40,13 +41,13 @@ def mask_line(line: str) -> str:
 def mask_agents(agent: pl.Expr) -> pl.Expr:
     """Some agents quote the address they act for. A version number follows a slash or a colon, and stays."""
     agent = agent.str.slice(0, MAX_AGENT_LENGTH).str.replace_all(r"[\x00-\x1f\x7f]", "�")
-    return agent.str.replace_all(rf"((?:^|[ =(;,]|//)){_IPV4}", "${1}" + HIDDEN)
+    return agent.str.replace_all(rf"((?:^|[ =(;,]|//)){IPV4}", "${1}" + HIDDEN)
 
 
 def sample_line(method: pl.Expr, path: pl.Expr, query: pl.Expr) -> pl.Expr:
     """A stored request, written out again with only what is safe to show."""
     query = query.str.replace_all(r"(^|&)([A-Za-z_]{1,24}=)?[^&]*", "${1}${2}" + HIDDEN)
-    path = path.str.replace_all(rf"[A-Za-z0-9_]{{20,}}|[^/]*@[^/]*|{_IPV4}", HIDDEN)
+    path = path.str.replace_all(rf"[A-Za-z0-9_]{{20,}}|[^/]*@[^/]*|{IPV4}", HIDDEN)
     return pl.concat_str(
         pl.from_epoch("time").dt.to_string("%Y-%m-%d %H:%M:%SZ"),
         method.cast(pl.String).str.slice(0, 12),

@@ -36,6 +36,9 @@ class Reason(StrEnum):
     ROBOT_SPAM = "robot_spam"
 
 
+# These leave out whole sessions, which are kept so that they can be judged.
+SESSION_REASONS = frozenset({Reason.STAFF, *(reason for reason in Reason if reason.name.startswith("ROBOT_"))})
+
 _WORDING: dict[str, tuple[str, str]] = {
     PAGE_VIEWS: ("People's page views", "What sessions, rules and advice are made from."),
     "unreadable": ("Unreadable", "In no known format."),
