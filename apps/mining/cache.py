@@ -22,44 +22,63 @@ CACHE_VERSION = 1
 RECENT_RUNS = 5
 
 
-class Entry(NamedTuple):
+class Mined(NamedTuple):
     key: str
-    first: int
-    second: int
-    kind: str
+    max_length: int
+    min_count: int
+    kind: str = "local"
 
     @classmethod
-    def parse(cls, name: str) -> "Entry":
-        stem, kind = name.rpartition("/")[2].split(".")
-        key, first, second = stem.split("-")
-        return cls(key, int(first), int(second), kind)
+    def parse(cls, name: str) -> "Mined":
+        stem, kind = name.split(".")
+        key, max_length, min_count = stem.split("-")
+        return cls(key, int(max_length), int(min_count), kind)
 
     @property
     def name(self) -> str:
-        return f"{self.key}-{self.first}-{self.second}.{self.kind}"
+        return f"{self.key}-{self.max_length}-{self.min_count}.{self.kind}"
+
+
+class Recount(NamedTuple):
+    key: str
+    run_id: int
+    stage: int
+
+    @classmethod
+    def parse(cls, name: str) -> "Recount":
+        key, run_id, stage = name.removesuffix(".recount").split("-")
+        return cls(key, int(run_id), int(stage))
+
+    @property
+    def name(self) -> str:
+        return f"{self.key}-{self.run_id}-{self.stage}.recount"
 
 
 class Cache:
     """One listing of a site's cache."""
 
     def __init__(self, site: Site) -> None:
-        self.entries: dict[str, list[Entry]] = defaultdict(list)
-        for entry in map(Entry.parse, names_in(site.path("cache"))):
+        self.entries: dict[str, list[Mined | Recount]] = defaultdict(list)
+        for path in names_in(site.path("cache")):
+            name = path.rpartition("/")[2]
+            entry = Recount.parse(name) if name.endswith(".recount") else Mined.parse(name)
             self.entries[entry.key].append(entry)
 
-    def local(self, key: str, max_length: int, *, best: int, highest: int) -> Entry | None:
+    def local(self, key: str, max_length: int, *, best: int, highest: int) -> Mined | None:
         """A result mined at a lower count serves a higher one."""
-        usable = [entry for entry in self._of(key, "local") if entry.first == max_length and entry.second <= highest]
-        return min(usable, key=lambda entry: (abs(entry.second - best), entry), default=None)
+        results = self._mined(key, "local")
+        usable = [entry for entry in results if entry.max_length == max_length and entry.min_count <= highest]
+        return min(usable, key=lambda entry: (abs(entry.min_count - best), entry), default=None)
 
     def overflowed(self, key: str, max_length: int, min_count: int) -> bool:
-        return any(entry.first <= max_length and entry.second >= min_count for entry in self._of(key, "overflow"))
+        overflows = self._mined(key, "overflow")
+        return any(entry.max_length <= max_length and entry.min_count >= min_count for entry in overflows)
 
-    def recount(self, key: str) -> Entry | None:
-        return max(self._of(key, "recount"), default=None)
+    def recount(self, key: str) -> Recount | None:
+        return max((entry for entry in self.entries.get(key, ()) if isinstance(entry, Recount)), default=None)
 
-    def _of(self, key: str, kind: str) -> list[Entry]:
-        return [entry for entry in self.entries.get(key, ()) if entry.kind == kind]
+    def _mined(self, key: str, kind: str) -> list[Mined]:
+        return [entry for entry in self.entries.get(key, ()) if isinstance(entry, Mined) and entry.kind == kind]
 
 
 def part_key(digests: Sequence[str]) -> str:
@@ -81,5 +100,5 @@ def prune_cache(site: Site) -> None:
     cache = Cache(site)
     for key, entries in cache.entries.items():
         for entry in entries:
-            if key not in wanted or (entry.kind == "recount" and entry != cache.recount(key)):
+            if key not in wanted or (isinstance(entry, Recount) and entry != cache.recount(key)):
                 default_storage.delete(cache_path(site, entry.name))

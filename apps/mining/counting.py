@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from apps.jobs.models import Job
 from apps.logs.segments import read_sessions
-from apps.mining.cache import Entry, cache_path, read_counts
+from apps.mining.cache import Mined, cache_path, read_counts
 from apps.sites.models import Site
 from apps.sites.storage import read_frame, write_bytes, write_frame
 from weblogmine.engine.patterns.merge import COUNT_COLUMNS, complete_counts
@@ -14,9 +14,9 @@ from weblogmine.engine.sessions.visits import Visits
 
 
 def mine_part(job: Job, run_id: int, digests: list[str], name: str) -> None:
-    entry = Entry.parse(name)
+    entry = Mined.parse(name)
     try:
-        counts = load_part(job.site, digests).mine(entry.second, entry.first, LIMITS.itemsets)
+        counts = load_part(job.site, digests).mine(entry.min_count, entry.max_length, LIMITS.itemsets)
     except TooManyPatterns:
         write_bytes(cache_path(job.site, entry._replace(kind="overflow").name), b"")
     else:

@@ -6,7 +6,7 @@ import polars as pl
 
 from apps.jobs.lease import finishing
 from apps.jobs.models import Job
-from apps.mining.cache import Entry, read_counts
+from apps.mining.cache import Mined, Recount, read_counts
 from apps.mining.models import Run
 from apps.mining.parts import RunPart, parts_of, queue_for_parts, queue_mining, queue_stage
 from apps.mining.services import run_of
@@ -32,13 +32,13 @@ def merge_parts(job: Job, run_id: int) -> None:
             queue_stage(run, "thresholds", job.stage + 1)
 
 
-def _candidates(run: Run, results: list[Entry]) -> pl.DataFrame:
+def _candidates(run: Run, results: list[Mined]) -> pl.DataFrame:
     read = partial(read_counts, run.site, [local.name for local in results])
     least = min_count(run.thresholds.support, run.session_count)
-    return find_candidates(read, [local.second for local in results], least, run.limits.itemsets)
+    return find_candidates(read, [local.min_count for local in results], least, run.limits.itemsets)
 
 
-def _queue_recounts(job: Job, run: Run, results: list[tuple[RunPart, Entry]], candidates: pl.DataFrame) -> None:
+def _queue_recounts(job: Job, run: Run, results: list[tuple[RunPart, Mined]], candidates: pl.DataFrame) -> None:
     path = run.path(f"candidates-{job.stage}.parquet")
     write_frame(path, candidates)
     counted, recounts = [], []
@@ -46,7 +46,7 @@ def _queue_recounts(job: Job, run: Run, results: list[tuple[RunPart, Entry]], ca
         known = [entry.name for entry in (part.recount, local) if entry]
         name = _first_complete(run, known, candidates)
         if name is None:
-            name = Entry(part.key, run.id, job.stage, "recount").name
+            name = Recount(part.key, run.id, job.stage).name
             recounts.append((part, {"candidates": path, "known": known, "name": name}))
         counted.append(name)
     mined = run.site.jobs.filter(group=run.group, kind="mine").values_list("arguments__name", flat=True)

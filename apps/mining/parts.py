@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from apps.jobs.queue import enqueue
-from apps.mining.cache import Cache, Entry, part_key
+from apps.mining.cache import Cache, Mined, Recount, part_key
 from apps.mining.models import Run
 from weblogmine.engine.patterns.pooling import local_min_count, pool_overflows, pool_segments
 from weblogmine.engine.patterns.thresholds import Thresholds, min_count
@@ -19,9 +19,9 @@ class RunPart:
     key: str
     # The count to mine it at, if `local` is not there to be reused.
     min_count: int
-    local: Entry | None
+    local: Mined | None
     overflowed: bool
-    recount: Entry | None
+    recount: Recount | None
 
     @property
     def digests(self) -> list[str]:
@@ -51,7 +51,7 @@ def queue_mining(run: Run, stage: int) -> None:
     parts = parts_of(run)
     run.save()
     waiting = [part for part in parts if not part.local and not part.overflowed]
-    jobs = [(part, {"name": Entry(part.key, run.max_length, part.min_count, "local").name}) for part in waiting]
+    jobs = [(part, {"name": Mined(part.key, run.max_length, part.min_count).name}) for part in waiting]
     queue_for_parts(run, "mine", stage, jobs)
     queue_stage(run, "merge", stage + 1)
 
