@@ -12,7 +12,7 @@ def tune_process() -> None:
     # OpenBLAS's idle threads would otherwise spin through the start of every command.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Each chunk of a log needs the memory that the last one freed; fetching it from the kernel again is slow.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:1500,oversize_threshold:0,narenas:1,thp:always")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:1500,oversize_threshold:0,narenas:1")
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 128 << 20)

@@ -48,7 +48,9 @@ def map_summary(run: Run, name: str) -> bytes | mmap:
 
 
 def _make(run: Run) -> dict[str, bytes]:
-    visits = load_visits(run.site, run.digests)
+    visits = load_visits(
+        run.site, run.digests, ["start", "visitor", "source", "views", "pages", "offsets", "referrers"]
+    )
     trails = Trails.from_visits(visits)
     pages = page_statistics(trails)
     frames = {

@@ -1,7 +1,6 @@
 """Writing and reading segments: a Parquet file for analysis, and a row for each session."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 import polars as pl
@@ -13,6 +12,8 @@ from apps.sites.models import Site
 from apps.sites.storage import frame_bytes, scan_frames, write_bytes
 from weblogmine.engine.sessions.schema import SESSION_SCHEMA
 from weblogmine.engine.sessions.visits import Visits
+
+SEGMENTS_PER_READ = 8
 
 
 def segment_path(site: Site, digest: str) -> str:
@@ -39,14 +40,12 @@ def read_sessions(site: Site, digests: Sequence[str], columns: Sequence[str] = (
     return sessions.select(columns or SESSION_SCHEMA.names()).collect()
 
 
-def load_visits(site: Site, digests: Sequence[str]) -> Visits:
-    """Segments never change, so the process keeps the last few loads."""
-    return _cached_visits(site, site.folder, tuple(digests))
-
-
-@lru_cache(maxsize=2)
-def _cached_visits(site: Site, _folder: str, digests: tuple[str, ...]) -> Visits:
-    return Visits(read_sessions(site, digests))
+def load_visits(site: Site, digests: Sequence[str], columns: Sequence[str] = ()) -> Visits:
+    """Pages are coded a few segments at a time, as all their text would take more memory than the rest."""
+    coded = pl.col("pages").cast(pl.List(pl.Categorical(pl.Categories.random())))
+    starts = range(0, max(len(digests), 1), SEGMENTS_PER_READ)
+    some = (read_sessions(site, digests[start : start + SEGMENTS_PER_READ], columns) for start in starts)
+    return Visits(pl.concat(sessions.with_columns(coded) for sessions in some))
 
 
 def session_columns(sessions: pl.DataFrame) -> pl.DataFrame:

@@ -51,8 +51,8 @@ def _update_days(job: Job) -> None:
     batches = pieces.batches(day for day in wanted if day not in intact or intact[day].cut_with != cut_with)
     for number, days in enumerate(batches, 1):
         cuts = cut_days(pieces.requests(days), pieces.earlier_assets(days), days, site.session_settings())
-        # The next day is packed while the database takes this one.
-        with ThreadPoolExecutor(1) as packer:
+        # The next days are packed while the database takes this one.
+        with ThreadPoolExecutor(2) as packer:
             for day, (segment, rows) in zip(cuts, packer.map(partial(_store_day, site), cuts.values()), strict=True):
                 segment.day, segment.survey = day, surveys.get(day, {})
                 segment.cut_from, segment.cut_with = wanted[day], cut_with
@@ -63,9 +63,10 @@ def _update_days(job: Job) -> None:
 
 
 def _store_day(site: Site, cut: DaySessions) -> tuple[Segment, list[pl.DataFrame]]:
-    excluded = dict(cut.excluded["reason"].value_counts().iter_rows())
-    segment = new_segment(site, cut.people, excluded=excluded, tally=cut.tally, samples=cut.samples)
-    return segment, [session_columns(cut.people), session_columns(cut.excluded)]
+    people, excluded = cut.people, cut.excluded
+    reasons = dict(excluded["reason"].value_counts().iter_rows())
+    segment = new_segment(site, people, excluded=reasons, tally=cut.tally, samples=cut.samples)
+    return segment, [session_columns(people), session_columns(excluded)]
 
 
 def _update_baskets(job: Job) -> None:

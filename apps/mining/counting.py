@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from apps.jobs.models import Job
-from apps.logs.segments import read_sessions
+from apps.logs.segments import load_visits
 from apps.mining.cache import Mined, cache_path, read_counts
 from apps.sites.models import Site
 from apps.sites.storage import read_frame, write_bytes, write_frame
 from weblogmine.engine.patterns.merge import COUNT_COLUMNS, complete_counts
 from weblogmine.engine.patterns.parts import Part
 from weblogmine.engine.patterns.thresholds import LIMITS, TooManyPatterns
-from weblogmine.engine.sessions.visits import Visits
 
 
 def mine_part(job: Job, run_id: int, digests: list[str], name: str) -> None:
@@ -30,4 +29,4 @@ def recount_part(job: Job, run_id: int, digests: list[str], candidates: str, kno
 
 
 def load_part(site: Site, digests: Sequence[str]) -> Part:
-    return Part(Visits(read_sessions(site, digests, ["pages"])))
+    return Part(load_visits(site, digests, ["pages"]))

@@ -1,7 +1,7 @@
 """The sessions that recommenders learn from."""
 
 from apps.logs.quota import within_limit
-from apps.logs.segments import read_sessions
+from apps.logs.segments import load_visits
 from apps.mining.models import Run
 from apps.mining.planning import segments_of
 from apps.sites.models import Site
@@ -15,4 +15,4 @@ def latest_digests(site: Site, sessions: int) -> list[str]:
 
 
 def latest_visits(site: Site, digests: list[str], sessions: int) -> Visits:
-    return Visits(read_sessions(site, digests, ("start", "visitor", "pages", "offsets")).tail(sessions))
+    return Visits(load_visits(site, digests, ("start", "visitor", "pages", "offsets")).frame.tail(sessions))

@@ -93,11 +93,10 @@ class CleanedChunk:
         self._records = records
         self._cleaner = cleaner
         self._status = records["status"].fill_null(0).to_numpy()
-        self._target_rows = cleaner.addresses.rows(records["target"])
-        self._target_facts = cleaner.addresses.facts
+        addresses = pl.concat([records["target"], self._column("referrer")])
+        self._target_rows, self._referrer_rows = np.split(cleaner.addresses.rows(addresses), 2)
         self._agent_rows = cleaner.agents.rows(self._column("agent"))
         self._client_rows = cleaner.clients.rows(records["client"])
-        self._referrer_rows = cleaner.addresses.rows(self._column("referrer"))
 
     @cached_property
     def fates(self) -> NDArray[np.int8]:
@@ -153,7 +152,7 @@ class CleanedChunk:
     @cached_property
     def _targets(self) -> NDArray[np.int8]:
         """What each address asks for, corrected by the type of the answer where that is logged."""
-        targets = self._target_facts["target"].to_numpy()[self._target_rows]
+        targets = self._cleaner.addresses.facts["target"].to_numpy()[self._target_rows]
         if "content_type" in self._records.columns:
             answered = self._status == 200
             for target, pattern in _CONTENT_TYPES.items():
@@ -177,7 +176,7 @@ class CleanedChunk:
         return np.select(list(tests.values()), list(map(np.int8, tests)), np.int8(_NOT_KEPT))
 
     def _rows(self, rows: Rows) -> pl.DataFrame:
-        target = self._target_facts[self._target_rows[rows]]
+        target = self._cleaner.addresses.facts[self._target_rows[rows]]
         referrer = self._cleaner.addresses.facts.select("host", "referrer_key")[self._referrer_rows[rows]]
         logged_host = self._hosts(rows)
         return self._identities(rows).with_columns(

@@ -78,9 +78,12 @@ def cut_lines(text: bytes) -> CutLines:
     codes, entries = np.empty((_PIECES, most), np.uint32), np.empty((_PIECES, most, 2), np.int32)
     sizes, slots = np.zeros(_PIECES, np.int32), np.zeros((_PIECES, 2**_SLOT_BITS), np.uint32)
     count = _cut(data, limits.MAX_LINE_BYTES, spans, quotes, codes, entries, sizes, slots)
+    texts = lines_after_break(
+        _joined(data, np.concatenate([some[:size] for some, size in zip(entries, sizes, strict=True)]))
+    )
     pieces = [
-        Piece(lines_after_break(_joined(data, entry[:size])), pl.Series(row[:count].copy()))
-        for entry, size, row in zip(entries, sizes, codes, strict=True)
+        Piece(texts.slice(end - size, size), pl.Series(row[:count].copy()))
+        for end, size, row in zip(sizes.cumsum().tolist(), sizes.tolist(), codes, strict=True)
     ]
     return CutLines(pieces, pl.Series(quotes[:count]), data, spans[:count])
 

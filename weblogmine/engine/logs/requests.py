@@ -104,7 +104,7 @@ class _Account:
         self._skipped.update({str(FATES[fate]): int(count) for fate, count in enumerate(counts) if fate and count})
         self._add_samples(chunk, [int(fate) for fate in np.flatnonzero(counts) if fate])
         self._chunks += 1
-        if self._chunks in (1, 4, 16, 64, 256):
+        if self._chunks in (1, 8, 64, 512):
             self._signs.add(chunk.sample_views(SIGN_VIEWS))
 
     def summary(self) -> FileSummary:

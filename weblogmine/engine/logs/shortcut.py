@@ -21,7 +21,8 @@ MIN_BYTES = 2**20
 # Loading the compiled cutter takes about as long as reading this much without it.
 BYTES_BEFORE_LOADING = 15 * 2**20
 
-_USUAL_START = re.compile(rb'\n[^"\n]*\] "[A-Z]+ ')
+# The Z rules out Envoy, whose lines look alike but hold their fields elsewhere.
+_USUAL_START = re.compile(rb'\n[^"\n]*[^Z]\] "[A-Z]+ ')
 _bytes_offered = 0
 
 

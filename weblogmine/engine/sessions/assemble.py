@@ -1,5 +1,6 @@
 """Folding views, and the redirects and errors around them, into one row a session."""
 
+import numpy as np
 import polars as pl
 
 from weblogmine.engine.sessions.schema import NO_REFERRER, OUTSIDE_REFERRER, SESSION_SCHEMA
@@ -13,7 +14,7 @@ _MISS_COLUMNS = [name for name in SESSION_SCHEMA if name.startswith("miss_")]
 
 
 def assemble(views: pl.DataFrame, misses: pl.DataFrame, *, max_steps: int | None = None) -> pl.DataFrame:
-    """SESSION_SCHEMA plus `file` and `fate`, in order. Views, sorted by it, and misses have a `session`."""
+    """SESSION_SCHEMA plus `file` and `fate`. Views, sorted by it, and misses have a `session`."""
     session = pl.col("session")
     opens = session.ne_missing(session.shift())
     views = views.with_columns(opens=opens, start=pl.when(opens).then("time").forward_fill())
@@ -36,7 +37,7 @@ def assemble(views: pl.DataFrame, misses: pl.DataFrame, *, max_steps: int | None
         "fate",
         views=(pl.col("index").shift(-1, fill_value=views.height) - pl.col("index")).cast(pl.Int32),
     ).hstack(lists)
-    return _in_order(_with_misses(sessions, misses).select(*SESSION_SCHEMA, "file", "fate"))
+    return _with_misses(sessions, misses).select(*SESSION_SCHEMA, "file", "fate")
 
 
 def attach_misses(misses: pl.DataFrame, views: pl.DataFrame, timeout: int) -> pl.DataFrame:
@@ -78,15 +79,15 @@ def _with_misses(sessions: pl.DataFrame, misses: pl.DataFrame) -> pl.DataFrame:
     return sessions.hstack(pl.concat([empty, lists.select(_MISS_COLUMNS)])[rows["index"].fill_null(0)])
 
 
-def _in_order(sessions: pl.DataFrame) -> pl.DataFrame:
-    """By start and then content, so that two sites with the same log, but different keys, agree."""
-    order = sessions["start"].arg_sort()
-    starts = sessions["start"][order]
-    places = ((starts == starts.shift()) | (starts == starts.shift(-1))).arg_true()
-    tied = sessions.with_row_index()[order[places]]
-    content = [name for name in SESSION_SCHEMA if name not in ("start", "pages", "visitor")]
-    return sessions[
-        order.scatter(
-            places, tied["index"][tied.select(pl.arg_sort_by("start", "pages", *content, "visitor")).to_series()]
-        )
-    ]
+def starting_between(sessions: pl.DataFrame, first: int, end: int) -> pl.DataFrame:
+    """In order of start and then content, so that two sites with the same log, but different keys, agree."""
+    starts = sessions["start"].to_numpy()
+    order = np.flatnonzero((first <= starts) & (starts < end))
+    order = order[starts[order].argsort()]
+    same = np.diff(starts[order], prepend=-1, append=-1) == 0
+    tied = same[1:] | same[:-1]
+    if tied.any():
+        content = [name for name in SESSION_SCHEMA if name not in ("start", "pages", "visitor")]
+        ranks = sessions[order[tied]].select(pl.arg_sort_by("start", "pages", *content, "visitor"))
+        order[tied] = order[tied][ranks.to_series()]
+    return sessions[order]

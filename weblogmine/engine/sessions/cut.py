@@ -9,7 +9,7 @@ from weblogmine.engine.logs.names import fold_host
 from weblogmine.engine.logs.reasons import PAGE_VIEWS, Reason
 from weblogmine.engine.logs.schema import Kind
 from weblogmine.engine.sessions.accounting import Samples, Tally, account
-from weblogmine.engine.sessions.assemble import assemble, attach_misses
+from weblogmine.engine.sessions.assemble import assemble, attach_misses, starting_between
 from weblogmine.engine.sessions.days import day_bounds
 from weblogmine.engine.sessions.heuristics import session_numbers, with_spells
 from weblogmine.engine.sessions.polls import looks_polled
@@ -28,10 +28,23 @@ _NO_SESSIONS = pl.Schema({**SESSION_SCHEMA, "file": pl.Int32(), "fate": FATE})
 
 @dataclass(frozen=True)
 class DaySessions:
-    people: pl.DataFrame  # SESSION_SCHEMA and the `file` in which each starts
-    excluded: pl.DataFrame  # the same and a `reason`
+    """Picking out a day's sessions takes time, so it waits until they are asked for, perhaps on another thread."""
+
     tally: Tally  # file -> reason or "page_views" -> the day's lines
     samples: Samples  # file -> reason -> a few of them, masked
+    _bounds: tuple[int, int]
+    _all_people: pl.DataFrame
+    _all_excluded: pl.DataFrame
+
+    @property
+    def people(self) -> pl.DataFrame:
+        """SESSION_SCHEMA and the `file` in which each starts."""
+        return starting_between(self._all_people, *self._bounds)
+
+    @property
+    def excluded(self) -> pl.DataFrame:
+        """The same and a `reason`."""
+        return starting_between(self._all_excluded, *self._bounds)
 
 
 def asset_loads(piece: pl.LazyFrame) -> pl.LazyFrame:
@@ -61,7 +74,7 @@ def cut_days(
     tallies, samples = account(settled, days, settings.time_zone)
     people, excluded = people.drop("fate"), excluded.with_columns(reason=pl.col("fate").cast(pl.String)).drop("fate")
     return {
-        day: DaySessions(_of_day(people, day, settings), _of_day(excluded, day, settings), tallies[day], samples[day])
+        day: DaySessions(tallies[day], samples[day], day_bounds(day, settings.time_zone), people, excluded)
         for day in days
     }
 
@@ -131,8 +144,3 @@ def _sessions(
 
 def _with_fate(rows: pl.DataFrame, reason: Reason) -> pl.DataFrame:
     return rows.with_columns(fate=pl.lit(reason.value, FATE))
-
-
-def _of_day(sessions: pl.DataFrame, day: date, settings: SessionSettings) -> pl.DataFrame:
-    first, end = sessions["start"].to_numpy().searchsorted(day_bounds(day, settings.time_zone))
-    return sessions[int(first) : int(end)]

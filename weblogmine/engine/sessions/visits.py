@@ -20,7 +20,7 @@ UNSEEN_REFERRER = -3
 class Visits:
     """A page's id is its place in `names`, which is sorted. Session i has steps bounds[i]:bounds[i + 1]."""
 
-    frame: pl.DataFrame  # SESSION_SCHEMA
+    frame: pl.DataFrame  # SESSION_SCHEMA, though the pages may be Categorical
 
     @classmethod
     def from_pages(cls, sessions: Iterable[Sequence[str]]) -> "Visits":
@@ -34,9 +34,9 @@ class Visits:
         """False for baskets, which have neither times nor an order."""
         return len(self) > 0 and not self.frame["start"].has_nulls()
 
-    @cached_property
+    @property
     def names(self) -> pl.Series:
-        return self._flat("pages").unique().sort()
+        return self._numbered[0]
 
     @cached_property
     def bounds(self) -> NDArray[np.int64]:
@@ -46,10 +46,19 @@ class Visits:
     def starts(self) -> NDArray[np.int64]:
         return self.frame["start"].fill_null(0).to_numpy()
 
-    @cached_property
+    @property
     def pages(self) -> NDArray[np.int32]:
         """The page id of each step."""
-        return self._flat("pages").cast(pl.Enum(self.names)).to_physical().cast(pl.Int32).to_numpy(writable=True)
+        return self._numbered[1]
+
+    @cached_property
+    def _numbered(self) -> tuple[pl.Series, NDArray[np.int32]]:
+        steps = self._flat("pages")
+        steps = steps.cast(pl.Categorical(pl.Categories.random())) if steps.dtype == pl.String else steps
+        distinct, codes = steps.unique().sort(), steps.to_physical().to_numpy()
+        ids = np.empty(codes.max(initial=0) + 1, np.int32)
+        ids[distinct.to_physical().to_numpy()] = np.arange(len(distinct))
+        return distinct.cast(pl.String), ids[codes]
 
     @cached_property
     def sessions(self) -> NDArray[np.int32]:
@@ -92,7 +101,7 @@ class Visits:
         return self.names.index_of(name)
 
     def _flat(self, column: str) -> pl.Series:
-        return self.frame[column].explode().drop_nulls()
+        return self.frame[column].explode(empty_as_null=False)
 
     def _referrer_ids(self, keys: pl.Series) -> pl.Series:
         special = pl.Series([NO_REFERRER, OUTSIDE_REFERRER])
