@@ -8,6 +8,7 @@ BENCHMARKS = (
     "goaccess --awkward",
     "formats",
     "incremental",
+    "incremental --days 366 --lines-a-day 100000",
     "workers",
     "scale",
     "interfaces",

@@ -1,21 +1,20 @@
 """Reading speed of each log format, as a share of combined's. The same requests are written in every format."""
 
 import argparse
-import io
 import json
 import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import BinaryIO
+from pathlib import Path
 
-from weblogmine.engine.logs.reader import read_log
+from benchmarks.harness import scratch, weblogmine
+from benchmarks.running import set_up_django
+from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs.reasons import Reason
-from weblogmine.engine.logs.records import Records
-from weblogmine.engine.logs.requests import parse_log
+from weblogmine.engine.logs.requests import parse_logs
 from weblogmine.engine.logs.settings import CleaningSettings
-from weblogmine.tuning import tune_process
 
 HOST = "www.example.com"
 BROWSER = (
@@ -156,48 +155,56 @@ def write(name: str, sample: list[Request]) -> bytes:
     return (HEADERS.get(name, "") + "".join(WRITERS[name](request) + "\n" for request in sample)).encode()
 
 
-def read(stream: BinaryIO, server_format: str) -> int:
-    runs = read_log(stream, server_format=server_format)
-    return sum(records.frame.height for records in runs if isinstance(records, Records))
+def read_and_clean(name: str, path: Path, lines: int) -> float:
+    """The CPU time of a file's job, short of storing the requests."""
+    start, server_format = time.process_time(), PASTED if name == "pasted" else ""
+    with path.open("rb") as stream:
+        found = parse_logs([(0, stream)], CleaningSettings(), server_format=server_format, save=lambda *_: None)[0]
+    if isinstance(found, InputError) or found.lines != lines or found.skipped.keys() - {Reason.ASSET}:
+        raise SystemExit(f"{name} was misread: {found}")
+    return time.process_time() - start
 
 
-def read_and_clean(stream: BinaryIO, server_format: str) -> int:
-    """What a file's job does, short of storing the requests."""
-    summary = parse_log(stream, CleaningSettings(), server_format=server_format, save=lambda requests: None)
-    return summary.lines - sum(count for reason, count in summary.skipped.items() if reason != Reason.ASSET)
+def ingest(name: str, path: Path, lines: int) -> float:
+    """The whole command's time."""
+    from apps.sites.services import create_site
 
-
-def speed(step: Callable[[BinaryIO, str], int], name: str, log: bytes, lines: int) -> float:
-    """Bytes a second of CPU time."""
-    start = time.process_time()
-    if (rows := step(io.BytesIO(log), PASTED if name == "pasted" else "")) != lines:
-        raise SystemExit(f"{name}: read {rows} of {lines} lines")
-    return len(log) / (time.process_time() - start)
+    site = create_site(name=name)
+    site.server_format = PASTED if name == "pasted" else ""
+    site.save()
+    return weblogmine("ingest", site.slug, path).seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lines", type=int, default=200_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--lines", type=int, default=400_000)
+    parser.add_argument("--repeats", type=int, default=2)
     parser.add_argument("formats", nargs="*", default=list(WRITERS))
     options = parser.parse_args()
-    tune_process()
     sample = list(requests(options.lines))
-    baseline = write("combined", sample)
     print(
-        f"{'':15}{'read and cleaned':>23}{'only read':>23}\n{'format':15}" + f"{'MB/CPU-s':>10}{'of combined':>13}" * 2
+        "| Format | `ingest`, MB/s | Of combined | Read and cleaned, MB/CPU-s | Of combined |"
+        + "\n|---|---|---|---|---|"
     )
-    for name in options.formats:
-        log, row = write(name, sample), f"{name:15}"
-        for step in (read_and_clean, read):
-            # By turns, so that a busy spell slows both alike.
-            turns = [
-                (speed(step, name, log, len(sample)), speed(step, "combined", baseline, len(sample)))
-                for _ in range(options.repeats)
-            ]
-            best, best_combined = map(max, zip(*turns, strict=True))
-            row += f"{best / 1e6:10.0f}{best / best_combined:13.2f}"
-        print(row, flush=True)
+    with scratch() as folder:
+        set_up_django()
+        baseline, log = folder / "combined.log", folder / "other.log"
+        baseline.write_bytes(write("combined", sample))
+        for name in options.formats:
+            log.write_bytes(write(name, sample))
+            row = f"| {name} |"
+            for step in (ingest, read_and_clean):
+                # By turns, so that a busy spell slows both alike.
+                turns = [
+                    [
+                        path.stat().st_size / step(it, path, len(sample))
+                        for it, path in ((name, log), ("combined", baseline))
+                    ]
+                    for _ in range(options.repeats)
+                ]
+                best, best_combined = map(max, zip(*turns, strict=True))
+                row += f" {best / 1e6:.0f} | {best / best_combined:.2f} |"
+            print(row, flush=True)
 
 
 if __name__ == "__main__":

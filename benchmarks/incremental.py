@@ -4,16 +4,15 @@ Both are timed from ingest until the rules are stored, in a process that has its
 """
 
 import argparse
-import os
 from io import StringIO
 from pathlib import Path
 
-import django
 from django.core.management import call_command
 from django.utils import timezone
 
 from benchmarks.harness import scratch
 from benchmarks.inputs import write_days
+from benchmarks.running import set_up_django
 
 
 def through_rules(name: str, paths: list[Path], support: str) -> tuple[float, str, bytes]:
@@ -36,12 +35,11 @@ def through_rules(name: str, paths: list[Path], support: str) -> tuple[float, st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=31)
-    parser.add_argument("--lines-a-day", type=int, default=100_000)
+    parser.add_argument("--lines-a-day", type=int, default=285_000)
     parser.add_argument("--support", default="auto")
     options = parser.parse_args()
     with scratch() as folder:
-        os.environ["DJANGO_SETTINGS_MODULE"] = "weblogmine.settings"
-        django.setup()
+        set_up_django()
         paths = write_days(folder / "logs", lines=options.days * options.lines_a_day, days=options.days)
         # The sessions that run past the last midnight make a small extra file.
         *earlier, last = paths[: options.days]

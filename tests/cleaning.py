@@ -5,7 +5,8 @@ from io import BytesIO
 
 import polars as pl
 
-from weblogmine.engine.logs.requests import parse_log
+from weblogmine.engine.errors import InputError
+from weblogmine.engine.logs.requests import parse_logs
 from weblogmine.engine.logs.settings import CleaningSettings
 from weblogmine.engine.sessions.cut import asset_loads, cut_days
 from weblogmine.engine.sessions.days import days_of
@@ -17,7 +18,10 @@ def parse(lines, server_format="", **settings):
     """A log's summary and its requests."""
     pieces = []
     stream = BytesIO("".join(lines).encode())
-    summary = parse_log(stream, CleaningSettings(**settings), server_format=server_format, save=pieces.append)
+    cleaning = CleaningSettings(**settings)
+    found = parse_logs([(0, stream)], cleaning, server_format=server_format, save=lambda _, piece: pieces.append(piece))
+    if isinstance(summary := found[0], InputError):
+        raise summary
     return summary, pl.concat(pieces) if pieces else pl.DataFrame()
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from apps.logs.models import LogFile
 from weblogmine.engine.logs.reasons import SESSION_REASONS, explanation, label
-from weblogmine.engine.logs.requests import SAMPLES_PER_REASON
+from weblogmine.engine.logs.records import SAMPLES_PER_REASON
 
 # Samples are stored with each day, so a long file's are taken from its first days.
 SAMPLED_DAYS = 100

@@ -7,7 +7,7 @@ class LogsConfig(AppConfig):
     name = "apps.logs"
     job_kinds = {
         "parse": JobKind(
-            "Reading files", "apps.logs.parsing.parse_file", on_error="apps.logs.services.note_error", essential=False
+            "Reading files", "apps.logs.parsing.parse_files", on_error="apps.logs.services.note_error", essential=False
         ),
         "sessionise": JobKind("Cutting sessions", "apps.logs.sessionising.sessionise", alone=True),
         "copy": JobKind("Copying files", "apps.logs.hosts.copy_files", essential=False),

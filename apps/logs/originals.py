@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from apps.logs.models import LogFile
 from apps.sites.models import Site, random_key
 from weblogmine.engine.errors import InputError
-from weblogmine.engine.logs.limits import MAX_FILE_BYTES
+from weblogmine.engine.logs.limits import MAX_FILE_BYTES, size_text
 from weblogmine.engine.logs.unpack import is_compressed, zstd
 
 BLOCK_BYTES = 1 << 20
@@ -46,7 +46,7 @@ def store_original(site: Site, stream: IO[bytes]) -> Original:
 
 def check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"it is larger than the limit of {MAX_FILE_BYTES >> 30} GiB; compress or split it")
+        raise InputError(f"it is larger than the limit of {size_text(MAX_FILE_BYTES)}; compress or split it")
 
 
 def original_blocks(file: LogFile) -> Iterator[bytes]:

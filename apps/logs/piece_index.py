@@ -2,9 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from apps.logs.fingerprints import fingerprint
@@ -19,10 +22,14 @@ from weblogmine.engine.sessions.settings import MARGIN_SECONDS, MEMORY_SECONDS
 ROWS_PER_BATCH = 1_000_000
 
 
-@dataclass(frozen=True)
-class Span:
+class Stored(NamedTuple):
     path: str
     file: int
+    rows: int
+
+
+class Span(NamedTuple):
+    piece: Stored
     first: int
     last: int
 
@@ -33,9 +40,9 @@ class PieceIndex:
         self.spans: list[Span] = []
         self.rows: Counter[date] = Counter()
         self._latest: tuple[list[date], pl.DataFrame] = [], pl.DataFrame()
-        for path, file, spans in Piece.objects.filter(file__site=site).values_list("path", "file", "spans"):
+        for *piece, spans in Piece.objects.filter(file__site=site).values_list(*Stored._fields, "spans"):
             for first, last, rows in spans:
-                self.spans.append(Span(path, file, first, last))
+                self.spans.append(Span(Stored(*piece), first, last))
                 days = list(self._days_between(first, last))
                 self.rows.update(dict.fromkeys(days, rows // len(days) + 1))
 
@@ -44,7 +51,7 @@ class PieceIndex:
         sources = defaultdict(set)
         for span in self.spans:
             for day in self._days_between(span.first - MARGIN_SECONDS, span.last + MARGIN_SECONDS + MEMORY_SECONDS):
-                sources[day].add(span.path)
+                sources[day].add(span.piece.path)
         oldest = self.site.oldest_kept_day()
         return {day: fingerprint(self.site.time_zone, sorted(sources[day])) for day in self.rows if day >= oldest}
 
@@ -69,25 +76,39 @@ class PieceIndex:
 
     def _read(self, first: int, last: int) -> pl.DataFrame:
         first, last = first - MARGIN_SECONDS, last + MARGIN_SECONDS
-        frames = [
-            scan_frames(path).with_columns(file=pl.lit(file, pl.Int32))
-            for path, file in self._pieces(first, last).items()
-        ]
-        return pl.concat(frames).filter(pl.col("time").is_between(first, last)).collect().rechunk()
+        within = pl.col("time").is_between(first, last)
+        frames = [_with_files(some, within) for some in _in_groups(self._pieces(first, last))]
+        return pl.concat(frames, rechunk=True)
 
     def earlier_assets(self, days: list[date]) -> pl.DataFrame:
-        first, _ = self._bounds(days)
-        end = first - MARGIN_SECONDS
+        end = self._bounds(days)[0] - MARGIN_SECONDS
         # Never empty, so that the frame has its columns.
-        paths = self._pieces(end - MEMORY_SECONDS, end) or [self.spans[0].path]
-        return pl.concat([asset_loads(scan_frames(path)).filter(pl.col("time") < end).collect() for path in paths])
+        groups = _in_groups(self._pieces(end - MEMORY_SECONDS, end) or [self.spans[0].piece])
+        return pl.concat([asset_loads(_scan(some)).filter(pl.col("time") < end).collect() for some in groups])
 
     def _bounds(self, days: list[date]) -> tuple[int, int]:
         return day_bounds(days[0], self.site.time_zone)[0], day_bounds(days[-1], self.site.time_zone)[1]
 
-    def _pieces(self, first: int, last: int) -> dict[str, int]:
-        return {span.path: span.file for span in self.spans if span.first <= last and span.last >= first}
+    def _pieces(self, first: int, last: int) -> list[Stored]:
+        return list(dict.fromkeys(span.piece for span in self.spans if span.first <= last and span.last >= first))
 
     def _days_between(self, first: int, last: int) -> Iterator[date]:
         start, end = (datetime.fromtimestamp(second, self.site.zone).date() for second in (first, last))
         return (start + timedelta(number) for number in range((end - start).days + 1))
+
+
+def _in_groups(pieces: list[Stored]) -> Iterator[list[Stored]]:
+    """Small pieces are far quicker to read together; large ones must not all be in memory at once."""
+    ends = np.cumsum([piece.rows for piece in pieces]) // ROWS_PER_BATCH
+    for _, group in groupby(zip(ends, pieces, strict=True), itemgetter(0)):
+        yield [piece for _, piece in group]
+
+
+def _scan(pieces: list[Stored]) -> pl.LazyFrame:
+    return scan_frames(*(piece.path for piece in pieces))
+
+
+def _with_files(pieces: list[Stored], wanted: pl.Expr) -> pl.DataFrame:
+    rows = _scan(pieces).with_row_index().filter(wanted).collect()
+    places = np.cumsum([piece.rows for piece in pieces]).searchsorted(rows["index"].to_numpy(), "right")
+    return rows.drop("index").with_columns(file=np.array([piece.file for piece in pieces], np.int32)[places])

@@ -31,8 +31,9 @@ def apply_retention(site: Site) -> None:
 
 def refused_since(site: Site, moment: datetime) -> QuerySet[LogFile]:
     """A changed setting can have an old file read again, and refused."""
-    read = site.jobs.filter(kind="parse", finished__gt=moment).values_list("arguments__file_id", flat=True)
-    return site.files.filter(Q(uploaded__gt=moment) | Q(id__in=list(read)), state=LogFile.State.REFUSED)
+    jobs = site.jobs.filter(kind="parse", finished__gt=moment)
+    read = [file_id for job in jobs for file_id in job.arguments["file_ids"]]
+    return site.files.filter(Q(uploaded__gt=moment) | Q(id__in=read), state=LogFile.State.REFUSED)
 
 
 def _remove_originals(site: Site, before: datetime) -> None:

@@ -6,6 +6,7 @@ from io import BytesIO
 
 import polars as pl
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import CommandError
 
 from apps.jobs.inline import work
@@ -200,3 +201,37 @@ def test_a_dead_link_to_a_download_is_advice(db, command, write):
     assert [(item["kind"], item["source"], item["target"]) for item in advice] == [
         ("broken_link", "/tools", "/tool-1.2.zip")
     ]
+
+
+def test_small_files_share_a_job_but_each_keeps_its_own_account(db, command, write):
+    logs = [log_of([pages], NOON + number * timedelta(hours=1)) for number, pages in enumerate(SESSIONS)]
+    logs[1] += line("/feed/", client="198.18.0.1").encode()
+    paths = [write(f"{number}.log", log) for number, log in enumerate(logs)]
+    paths.insert(2, write("error.log", b"2026/03/10 12:00:00 [error] 7#7: open() failed\n"))
+    with pytest.raises(CommandError, match=r"error\.log"):
+        command("ingest", "shop", *paths)
+    site = Site.objects.get()
+    files = rows(command("export", "shop", "files", "--format", "jsonl"))
+    assert [(file["page_views"], file["skipped"]) for file in files] == [
+        (2, {"asset": 2}),
+        (3, {"asset": 3, "feed": 1}),
+        (2, {"asset": 2}),
+        (2, {"asset": 2}),
+    ]
+    assert "/feed/" in site.files.get(name="1.log").summary["samples"]["feed"][0]
+    assert site.jobs.filter(kind="parse").count() == 1
+    # The visitor and the stylesheet are the same in every file, and none may lean on another's copy.
+    delete_file(site.files.get(name="0.log"))
+    work(site)
+    assert session_pages(site) == SESSIONS[1:]
+
+
+def test_a_small_file_whose_original_is_lost_fails_alone(site):
+    files = [
+        add_file(site, name="access.log", stream=BytesIO(log_of([pages], NOON + DAY * day)))[0]
+        for day, pages in enumerate(SESSIONS)
+    ]
+    default_storage.delete(files[0].original)
+    work(site)
+    assert list(site.files.values_list("state", flat=True)) == ["failed", "read", "read", "read"]
+    assert session_pages(site) == SESSIONS[1:]

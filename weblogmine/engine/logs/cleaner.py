@@ -87,7 +87,7 @@ def _describe_hosts(hosts: pl.Series, settings: CleaningSettings) -> pl.DataFram
 
 
 class CleanedChunk:
-    """A frame of records, cleaned. Arrays have an entry for each record."""
+    """A frame of records, each with the number of its `log`, cleaned. Arrays have an entry for each record."""
 
     def __init__(self, records: pl.DataFrame, cleaner: Cleaner) -> None:
         self._records = records
@@ -125,13 +125,13 @@ class CleanedChunk:
         return verdicts
 
     def requests(self) -> pl.DataFrame:
-        """The rows to store, in REQUEST_SCHEMA."""
+        """The rows to store, in REQUEST_SCHEMA, and their `log`."""
         kinds = self._kinds
         loads = (kinds == Kind.ASSET) | (kinds == Kind.ICON)
         rows = self._rows(np.flatnonzero((kinds != _NOT_KEPT) & ~loads))
         is_page = pl.col("kind") <= Kind.MISS
         pages = rows.with_columns(pl.when(is_page).then(pl.col("page", "agent")))
-        return pl.concat([pages.select(REQUEST_SCHEMA.names()), self._loads(np.flatnonzero(loads))], how="diagonal")
+        return pl.concat([pages.select(*REQUEST_SCHEMA, "log"), self._loads(np.flatnonzero(loads))], how="diagonal")
 
     def sample_lines(self, rows: Rows) -> list[str]:
         _, paths, queries = names.split_addresses(self._records["target"].gather(rows).cast(pl.String))
@@ -208,7 +208,7 @@ class CleanedChunk:
             cleaner.clients.facts["key"].to_numpy()[self._client_rows[rows]]
             ^ cleaner.agents.facts["key"].to_numpy()[self._agent_rows[rows]]
         )
-        known = pl.DataFrame({"time": self._records["time"].gather(rows), "kind": self._kinds[rows]})
+        known = self._records.select("log", "time")[rows].with_columns(kind=self._kinds[rows])
         if not (cleaner.settings.session_cookie and "cookie" in self._records.columns):
             return known.with_columns(visitor=devices, device=pl.lit(None, pl.Int64))
         cookies = cleaner.cookies.look_up(self._records["cookie"].gather(rows))["key"]

@@ -13,11 +13,10 @@ from weblogmine.engine.logs.formats.fields import Format
 from weblogmine.engine.logs.formats.server_format import compile_server_format
 from weblogmine.engine.logs.lines import read_chunks
 from weblogmine.engine.logs.parser import Parsed, Parser
-from weblogmine.engine.logs.records import Records, SkippedMember
+from weblogmine.engine.logs.records import SAMPLES_PER_REASON, Records, SkippedMember
 from weblogmine.engine.logs.unpack import Member, UnpackError, unpack
 
 _POOL_BYTES = 19 * 2**20
-_SAMPLES = 5
 _SAMPLE_CHARACTERS = 500
 
 
@@ -83,7 +82,7 @@ class _Pool:
 def _joined(runs: list[Records]) -> Records:
     skipped = sum((Counter(run.skipped) for run in runs), Counter[str]())
     samples = {
-        reason: [line for run in runs for line in run.samples.get(reason, [])][:_SAMPLES]
+        reason: [line for run in runs for line in run.samples.get(reason, [])][:SAMPLES_PER_REASON]
         for reason in skipped.keys() - {"blank"}
     }
     frame = pl.concat([run.frame for run in runs], rechunk=True)
@@ -102,11 +101,11 @@ class _Skipped:
         if parsed.skipped.is_empty():
             return
         self._bytes += int(parsed.skipped["line"].str.len_bytes().sum())
-        samples = pl.col("line").head(_SAMPLES).str.head(_SAMPLE_CHARACTERS)
+        samples = pl.col("line").head(SAMPLES_PER_REASON).str.head(_SAMPLE_CHARACTERS)
         for reason, count, lines in parsed.skipped.group_by("reason").agg(pl.len(), samples).sort("reason").rows():
             self.counts[reason] += count
             if reason != "blank":
-                self.samples[reason] = (self.samples.get(reason, []) + lines)[:_SAMPLES]
+                self.samples[reason] = (self.samples.get(reason, []) + lines)[:SAMPLES_PER_REASON]
 
     def is_past_limit(self) -> bool:
         too_many = self.counts.total() > limits.MAX_LINES_BEFORE_FIRST_REQUEST

@@ -16,6 +16,8 @@ REQUIRED_COLUMNS = ("time", "client", "method", "target", "status")
 #   purpose  the Sec-Purpose, Purpose or X-Moz request header
 OPTIONAL_COLUMNS = ("host", "referrer", "agent", "cookie", "purpose", "content_type")
 
+SAMPLES_PER_REASON = 5
+
 
 @dataclass(frozen=True)
 class Records:

@@ -1,62 +1,98 @@
-"""Reading one log into stored requests, with an account of every line."""
+"""Reading logs into stored requests. Cleaning has a high fixed cost, so small logs are cleaned together."""
 
 import threading
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from functools import lru_cache
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
-from weblogmine.engine.logs.cleaner import FATES, CleanedChunk, Cleaner
-from weblogmine.engine.logs.masking import mask_line
+from weblogmine.engine.errors import InputError
+from weblogmine.engine.logs.cleaner import CleanedChunk, Cleaner
 from weblogmine.engine.logs.reader import read_log
-from weblogmine.engine.logs.records import OPTIONAL_COLUMNS, Records, SkippedMember
+from weblogmine.engine.logs.records import Records, SkippedMember
 from weblogmine.engine.logs.settings import CleaningSettings
-from weblogmine.engine.logs.signs import Signs
+from weblogmine.engine.logs.summary import Account, FileSummary
 
 PIECE_ROWS = 400_000
-SAMPLES_PER_REASON = 5
-# Signs are read from this many views in each of a few chunks.
-SIGN_VIEWS = 3000
+ROWS_WORTH_CLEANING = 20_000
+
+Save = Callable[[int, pl.DataFrame], None]
 
 
-@dataclass
-class FileSummary:
-    """`lines` is the sum of `skipped` and of the views saved, whose fates are settled when sessions are cut."""
+def parse_logs(
+    logs: Iterable[tuple[int, BinaryIO]], settings: CleaningSettings, *, server_format: str = "", save: Save
+) -> dict[int, FileSummary | InputError]:
+    """Each log comes with a number. Calls `save` with that and bounded pieces of its requests, in REQUEST_SCHEMA.
 
-    format: str = ""
-    lines: int = 0
-    skipped: dict[str, int] = field(default_factory=dict)
-    samples: dict[str, list[str]] = field(default_factory=dict)
-    skipped_members: list[dict[str, str]] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)
+    A log that is refused may have had some pieces saved.
+    """
+    batch, refusals = _Batch(settings, save), dict[int, InputError]()
+    for log, stream in logs:
+        try:
+            for part in read_log(stream, server_format=server_format):
+                batch.add(log, part)
+        except InputError as refusal:
+            refusals[log] = refusal
+    batch.finish()
+    return {**{log: account.summary() for log, account in batch.accounts.items()}, **refusals}
 
 
-def parse_log(
-    stream: BinaryIO, settings: CleaningSettings, *, server_format: str = "", save: Callable[[pl.DataFrame], None]
-) -> FileSummary:
-    """Call `save` with bounded pieces of the log's requests, in REQUEST_SCHEMA."""
-    return clean_records(read_log(stream, server_format=server_format), settings, save=save)
+class _Batch:
+    def __init__(self, settings: CleaningSettings, save: Save) -> None:
+        self.accounts: defaultdict[int, Account] = defaultdict(lambda: Account(settings))
+        self._settings = settings
+        self._pieces = _Pieces(save)
+        self._waiting: defaultdict[tuple[bool, tuple[str, ...]], list[tuple[int, pl.DataFrame]]] = defaultdict(list)
+        self._rows = 0
 
-
-def clean_records(
-    parts: Iterable[Records | SkippedMember], settings: CleaningSettings, *, save: Callable[[pl.DataFrame], None]
-) -> FileSummary:
-    account, pieces = _Account(settings), _Pieces(save)
-    for part in parts:
+    def add(self, log: int, part: Records | SkippedMember) -> None:
         if isinstance(part, SkippedMember):
-            account.members.append(asdict(part))
-            continue
-        account.add_records(part)
+            self.accounts[log].members.append(asdict(part))
+            return
+        self.accounts[log].add_records(part)
         if part.frame.height:
-            chunk = CleanedChunk(part.frame, _cleaner(settings, part.ignore_case, threading.get_ident()))
-            account.add_chunk(chunk)
-            pieces.add(chunk.requests())
-    pieces.flush()
-    return account.summary()
+            self._waiting[part.ignore_case, tuple(part.frame.columns)].append((log, part.frame))
+            self._rows += part.frame.height
+        if self._rows >= ROWS_WORTH_CLEANING:
+            self._clean_waiting()
+
+    def finish(self) -> None:
+        self._clean_waiting()
+        self._pieces.flush()
+
+    def _clean_waiting(self) -> None:
+        for (ignore_case, _), runs in self._waiting.items():
+            logs = np.repeat([log for log, _ in runs], [frame.height for _, frame in runs])
+            records = pl.concat([frame for _, frame in runs], rechunk=True).with_columns(log=logs)
+            chunk = CleanedChunk(records, _cleaner(self._settings, ignore_case, threading.get_ident()))
+            self._account_for(chunk, runs)
+            for log, requests in _by_log(chunk.requests()):
+                self._pieces.add(log, requests)
+        self._waiting.clear()
+        self._rows = 0
+
+    def _account_for(self, chunk: CleanedChunk, runs: list[tuple[int, pl.DataFrame]]) -> None:
+        samples, start = list[tuple[Account, int]](), 0
+        for log, frame in runs:
+            account = self.accounts[log]
+            samples += [(account, start + row) for row in account.add_fates(chunk.fates[start : start + frame.height])]
+            start += frame.height
+        if samples:
+            lines = chunk.sample_lines(np.array([row for _, row in samples]))
+            for (account, row), line in zip(samples, lines, strict=True):
+                account.add_sample(chunk.fates[row], line)
+        # Signs are about how a server logs, so the last of its small files speaks for the rest.
+        account.add_signs(chunk)
+
+
+def _by_log(requests: pl.DataFrame) -> Iterable[tuple[int, pl.DataFrame]]:
+    if requests.height and (requests["log"] == requests["log"][0]).all():
+        return [(requests["log"][0], requests.drop("log"))]
+    return ((log, rows) for (log,), rows in requests.partition_by("log", as_dict=True, include_key=False).items())
 
 
 @lru_cache(maxsize=4)
@@ -66,71 +102,20 @@ def _cleaner(settings: CleaningSettings, ignore_case: bool, _thread: int) -> Cle
 
 
 class _Pieces:
-    def __init__(self, save: Callable[[pl.DataFrame], None]) -> None:
+    def __init__(self, save: Save) -> None:
         self._save = save
-        self._waiting: list[pl.DataFrame] = []
+        self._waiting: defaultdict[int, list[pl.DataFrame]] = defaultdict(list)
+        self._rows = 0
 
-    def add(self, requests: pl.DataFrame) -> None:
+    def add(self, log: int, requests: pl.DataFrame) -> None:
         for rows in requests.iter_slices(PIECE_ROWS):
-            if sum(map(len, self._waiting)) + len(rows) > PIECE_ROWS:
+            if self._rows + len(rows) > PIECE_ROWS:
                 self.flush()
-            self._waiting.append(rows)
+            self._waiting[log].append(rows)
+            self._rows += len(rows)
 
     def flush(self) -> None:
-        if self._waiting:
-            self._save(pl.concat(self._waiting))
-        self._waiting = []
-
-
-class _Account:
-    def __init__(self, settings: CleaningSettings) -> None:
-        self.members: list[dict[str, str]] = []
-        self._formats: Counter[str] = Counter()
-        self._skipped: Counter[str] = Counter()
-        self._samples: dict[str, list[str]] = {}
-        self._fields: set[str] = set()
-        self._signs = Signs(settings)
-        self._chunks = 0
-
-    def add_records(self, records: Records) -> None:
-        self._formats[records.format] += records.frame.height + sum(records.skipped.values())
-        self._skipped.update(records.skipped)
-        self._fields.update(records.frame.columns)
-        for reason, lines in records.samples.items():
-            self._samples.setdefault(reason, []).extend(map(mask_line, lines[: self._room(reason)]))
-
-    def add_chunk(self, chunk: CleanedChunk) -> None:
-        counts = np.bincount(chunk.fates)
-        self._skipped.update({str(FATES[fate]): int(count) for fate, count in enumerate(counts) if fate and count})
-        self._add_samples(chunk, [int(fate) for fate in np.flatnonzero(counts) if fate])
-        self._chunks += 1
-        if self._chunks in (1, 8, 64, 512):
-            self._signs.add(chunk.sample_views(SIGN_VIEWS))
-
-    def summary(self) -> FileSummary:
-        return FileSummary(
-            format=", ".join(name for name, _ in self._formats.most_common(3)),
-            lines=self._formats.total(),
-            skipped=dict((+self._skipped).most_common()),
-            samples=self._samples,
-            skipped_members=self.members,
-            details={"fields": [name for name in OPTIONAL_COLUMNS if name in self._fields], **self._signs.details()},
-        )
-
-    def _add_samples(self, chunk: CleanedChunk, fates: list[int]) -> None:
-        wanted = [fate for fate in fates if self._room(FATES[fate])]
-        chosen = [
-            (FATES[fate], row) for fate in wanted for row in _spread(chunk.fates == fate, self._room(FATES[fate]))
-        ]
-        if chosen:
-            lines = chunk.sample_lines(np.array([row for _, row in chosen]))
-            for (reason, _), line in zip(chosen, lines, strict=True):
-                self._samples.setdefault(str(reason), []).append(line)
-
-    def _room(self, reason: str) -> int:
-        return SAMPLES_PER_REASON - len(self._samples.get(reason, ()))
-
-
-def _spread(fits: np.ndarray, count: int) -> np.ndarray:
-    rows = np.flatnonzero(fits)
-    return rows[:: max(len(rows) // count, 1)][:count]
+        for log, frames in self._waiting.items():
+            self._save(log, pl.concat(frames))
+        self._waiting.clear()
+        self._rows = 0
