@@ -4,6 +4,7 @@ import io
 import lzma
 import random
 import tarfile
+import tracemalloc
 import zipfile
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from tests.reading import combined, read
 from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs import limits, lines
-from weblogmine.engine.logs.unpack import is_compressed, zstd
+from weblogmine.engine.logs.unpack import is_compressed, unpack, zstd
 
 TARGETS = sorted(f"/{number}" for number in range(40))
 LOG = "".join(combined(target) + "\n" for target in TARGETS).encode()
@@ -151,6 +152,19 @@ def test_encodings_and_line_breaks(encoding, line_break, monkeypatch):
 def test_rotation_leftovers_cost_no_good_line(content, skipped):
     reading = read(content)
     assert (reading.targets, reading.skipped) == (["/a", "/b"], skipped)
+
+
+@pytest.mark.parametrize("ending", [b"", b"\n"])
+def test_scattered_nuls_take_memory_in_proportion(ending):
+    content = LOG * 2 + b"a\0" * 200_000 + ending
+    tracemalloc.start()
+    try:
+        chunks = list(lines.read_chunks(next(unpack(io.BytesIO(gzip.compress(content)))).stream))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert b"".join(chunk.text for chunk in chunks).split(b"\n").count(b"a") == 200_000
+    assert peak < lines.CHUNK_BYTES + 10 * len(content)
 
 
 @pytest.mark.parametrize("size", [12, 20, 35, 99])

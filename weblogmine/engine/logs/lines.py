@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
+import numpy as np
 import polars as pl
 
 from weblogmine.engine.errors import InputError
@@ -18,7 +19,6 @@ BATCH_LINES = 2**17
 
 _RECENT_BYTES = 2**16
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-_NULS = re.compile(b"\0\0*")
 _NOT_TEXT = {
     b"7z\xbc\xaf": "It is a 7-Zip archive. Pack it as zip, tar, gzip, bzip2, xz or zstd.",
     b"Rar!\x1a": "It is a RAR archive. Pack it as zip, tar, gzip, bzip2, xz or zstd.",
@@ -99,7 +99,7 @@ def _physical_lines(source: Source) -> Iterator[Chunk]:
         if end:
             text = _tidy(b"".join([b"\n", rest, memoryview(data)[:end]]))
             recent = (recent + text[-_RECENT_BYTES:].split(b"\n")[1:-1])[-10:]
-        rest = _NULS.sub(b"\0", data[end:] if end else rest + data)[: limits.MAX_LINE_BYTES + 2]
+        rest = _single_nuls(data[end:] if end else rest + data)[: limits.MAX_LINE_BYTES + 2]
         endless = endless + len(data) if len(rest) > limits.MAX_LINE_BYTES and not end else 0
         if endless > limits.MAX_BYTES_BEFORE_FIRST_REQUEST:
             raise InputError(f"It has a line far over the limit of {limits.size_text(limits.MAX_LINE_BYTES)}.")
@@ -125,8 +125,16 @@ def _tidy(text: bytes) -> bytes:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in text:
         # A crash or copytruncate leaves NULs, then a new line with no line break before it.
-        text = _NULS.sub(b"\0", text).replace(b"\n\0", b"\n").replace(b"\0\n", b"\n").replace(b"\0", b"\n")
+        text = _single_nuls(text).replace(b"\n\0", b"\n").replace(b"\0\n", b"\n").replace(b"\0", b"\n")
     return text
+
+
+def _single_nuls(text: bytes) -> bytes:
+    """Each run of NULs as one. A regular expression would need over 100 bytes of memory for every run."""
+    if b"\0" not in text:
+        return text
+    data = np.frombuffer(text, np.uint8)
+    return data[np.append(True, np.logical_or(data[1:], data[:-1]))].tobytes()
 
 
 def _refuse_binary(head: bytes) -> None:
@@ -135,7 +143,7 @@ def _refuse_binary(head: bytes) -> None:
             raise InputError(cause)
     if re.match(rb"(?:[ -~]\0){8}|(?:\0[ -~]){8}", head):
         raise InputError("It is UTF-16 without a byte-order mark. Save it as UTF-8.")
-    content = _NULS.sub(b"\0", head)
+    content = _single_nuls(head)
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", content))
     if controls > 4 + len(content) / 25:
         raise InputError("It is a binary file, not a text file.")
