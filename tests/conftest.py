@@ -1,3 +1,5 @@
+import os
+import shutil
 from io import BytesIO, StringIO
 
 import pytest
@@ -73,3 +75,12 @@ def command(db):
         return output.getvalue()
 
     return run
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """It ends with the module: while Playwright's event loop runs, Django refuses to use a database."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))

@@ -1,11 +1,10 @@
-"""Chromium against a real `weblogmine serve`, with its worker, shared by the whole session."""
+"""Chromium against a real `weblogmine serve`, with its worker, shared by a module."""
 
-import os
 import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.instance import Instance, wait_for
 
@@ -16,36 +15,30 @@ MINING_MILLISECONDS = 180_000
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with Instance(tmp_path_factory.mktemp("browser")) as instance:
         instance.start("serve", "--port", 0)
         yield instance
 
 
-@pytest.fixture(scope="package")
-def admin(server):
-    """A browser context, signed in through the link that the first start prints.
-
-    It ends with this folder's tests: while Playwright's event loop runs, Django refuses to use a database.
-    """
+@pytest.fixture(scope="module")
+def admin(server, chromium):
+    """A browser context, signed in through the link that the first start prints."""
 
     def setup_link():
         return re.search(r"http://\S+/setup/\S+/", server.output())
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM", "/usr/bin/chromium"))
-        context = browser.new_context(base_url=server.address(), viewport={"width": 1280, "height": 900})
-        tab = context.new_page()
-        tab.goto(wait_for(setup_link)[0])
-        tab.locator("[name=username]").fill("admin")
-        for box in tab.locator("[type=password]").all():
-            box.fill(PASSWORD)
-        tab.get_by_role("button", name="Create account").click()
-        tab.wait_for_url(lambda address: "/setup/" not in address)
-        tab.close()
-        yield context
-        browser.close()
+    context = chromium.new_context(base_url=server.address(), viewport={"width": 1280, "height": 900})
+    tab = context.new_page()
+    tab.goto(wait_for(setup_link)[0])
+    tab.locator("[name=username]").fill("admin")
+    for box in tab.locator("[type=password]").all():
+        box.fill(PASSWORD)
+    tab.get_by_role("button", name="Create account").click()
+    tab.wait_for_url(lambda address: "/setup/" not in address)
+    tab.close()
+    return context
 
 
 @pytest.fixture
@@ -59,7 +52,7 @@ def page(admin):
     assert errors == []
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def new_site(admin):
     """Creates a site and uploads logs as a person would. Returns its address once the overview has appeared."""
 

@@ -1,5 +1,5 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.instance import Instance, free_port
 from weblogmine.engine.simulate.logtext import log_text
@@ -8,14 +8,14 @@ from weblogmine.engine.simulate.traffic import simulate
 pytestmark = pytest.mark.browser
 
 
-def test_an_admin_picks_a_goal_and_the_page_fills_itself_in(tmp_path):
+def test_an_admin_picks_a_goal_and_the_page_fills_itself_in(tmp_path, chromium):
     (tmp_path / "shop.log").write_bytes(log_text(simulate("shop", pages=60, sessions=4000, days=3)))
-    with Instance(tmp_path) as instance, sync_playwright() as playwright:
+    with Instance(tmp_path) as instance:
         instance.run("ingest", "shop", "shop.log")
         instance.run("mine", "shop")
         instance.python("User.objects.create_superuser('admin', password='a long test password')")
         instance.start("serve", "--port", free_port())
-        page, errors = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page(), []
+        page, errors = chromium.new_page(), []
         page.on("pageerror", errors.append)
         page.goto(f"{instance.address()}/sites/shop/goals/")
         page.fill("[name=username]", "admin")

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.instance import Instance, free_port
 from tests.logs import NOON, log_of
@@ -15,14 +15,13 @@ DROP = """files => {
 }"""
 
 
-def test_dropped_files_lead_to_results_with_no_further_click(tmp_path):
+def test_dropped_files_lead_to_results_with_no_further_click(tmp_path, chromium):
     logs = [(f"{day}.log", log_of([["/a", "/b"]] * 20, NOON + timedelta(day)).decode()) for day in range(3)]
-    with Instance(tmp_path) as instance, sync_playwright() as playwright:
+    with Instance(tmp_path) as instance:
         instance.start("serve", "--port", free_port())
         address = instance.address()
         instance.python("User.objects.create_user('owner', password='a long test password')")
-        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
-        page, errors = browser.new_page(timezone_id="Asia/Tokyo"), []
+        page, errors = chromium.new_page(timezone_id="Asia/Tokyo"), []
         page.on("pageerror", errors.append)
         page.goto(address)
         page.fill("[name=username]", "owner")

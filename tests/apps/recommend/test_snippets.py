@@ -2,12 +2,11 @@ import json
 
 import pytest
 from django.template.loader import render_to_string
-from playwright.sync_api import sync_playwright
 
 pytestmark = pytest.mark.browser
 
 
-def test_the_snippets_list_pages_as_text():
+def test_the_snippets_list_pages_as_text(chromium):
     hostile, asked = "/<b>bold</b>", []
     html = render_to_string("recommend/related_snippet.txt")
     html += render_to_string("recommend/live_snippet.txt", {"api_address": "/suggestions"})
@@ -21,11 +20,10 @@ def test_the_snippets_list_pages_as_text():
         else:
             route.fulfill(body=html, content_type="text/html")
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
-        page.route("**/*", answer)
-        for path in ("/?p=1", "/café/"):
-            page.goto(f"http://localhost{path}", wait_until="networkidle")
-        assert page.locator("#related-pages a").all_inner_texts() == ["/beans", hostile]
-        assert page.locator("#suggested-pages a").all_inner_texts() == [hostile]
+    page = chromium.new_page()
+    page.route("**/*", answer)
+    for path in ("/?p=1", "/café/"):
+        page.goto(f"http://localhost{path}", wait_until="networkidle")
+    assert page.locator("#related-pages a").all_inner_texts() == ["/beans", hostile]
+    assert page.locator("#suggested-pages a").all_inner_texts() == [hostile]
     assert asked[-1].endswith("&page=%2F%3Fp%3D1&page=%2Fcaf%25C3%25A9%2F")

@@ -35,18 +35,15 @@ def test_prefetch_lists_nothing_private_rare_or_unlikely():
 
 
 @pytest.mark.browser
-def test_chromium_matches_just_the_listed_pages():
-    from playwright.sync_api import sync_playwright
-
+def test_chromium_matches_just_the_listed_pages(chromium):
     rules = speculation_rules(["/", "/guide", "/c++ (1):x", "/é"])
     patterns = rules["prefetch"][0]["where"]["and"][0]["href_matches"]
     listed = ["/", "/guide", "/guide/", "/guide/index.html", "/c++%20(1):x", "/%C3%A9"]
     others = ["/guide?add-to-cart=1", "/guide/delete", "/guides", "/cc 1"]
     script = """([patterns, paths]) => paths.filter(path => patterns.some(pattern =>
         new URLPattern({...pattern, baseURL: "https://example.com/x"}).test("https://example.com" + path)))"""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
-        assert page.evaluate(script, [json.loads(json.dumps(patterns)), listed + others]) == listed
+    page = chromium.new_page()
+    assert page.evaluate(script, [json.loads(json.dumps(patterns)), listed + others]) == listed
 
 
 def test_placement_weighs_affinity_and_counts_nobody_twice():
