@@ -47,9 +47,13 @@ def main() -> None:
         print("| Input | weblogmine | GoAccess | Ratio |\n|---|---|---|---|")
         compare("7 daily files, 5,000 pages", files, options.repeats)
         if options.awkward:
-            compare("The same, gzipped", _gzipped(files, folder / "gzip"), 1)
-            compare("100,000 pages", write_days(folder / "pages", lines=options.lines, days=7, pages=100_000), 1)
-            compare("An agent for each address", scatter_clients(files, folder / "clients"), 1)
+            compare("The same, gzipped", _gzipped(files, folder / "gzip"), options.repeats)
+            compare(
+                "100,000 pages",
+                write_days(folder / "pages", lines=options.lines, days=7, pages=100_000),
+                options.repeats,
+            )
+            compare("An agent for each address", scatter_clients(files, folder / "clients"), options.repeats)
 
 
 if __name__ == "__main__":

@@ -18,3 +18,9 @@ def tune_process() -> None:
         mallopt(_M_TRIM_THRESHOLD, 128 << 20)
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_TOP_PAD, 64 << 20)
+
+
+def release_memory() -> None:
+    """Hands back what NumPy and Python have freed, which Polars cannot reuse, as it has its own allocator."""
+    if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        malloc_trim(0)

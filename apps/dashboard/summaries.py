@@ -14,6 +14,7 @@ from apps.mining.models import Run
 from apps.sites.storage import frame_bytes, write_bytes
 from weblogmine.engine.sessions.statistics import clicked_links, page_statistics, section_statistics, site_statistics
 from weblogmine.engine.sessions.trails import Trails
+from weblogmine.tuning import release_memory
 
 # It grows with the sessions, so only the newest runs keep it.
 TRAILS_FILE = "trails.bin"
@@ -25,6 +26,7 @@ SESSIONS_REMADE_IN_REQUEST = 50_000
 def summarise(job: Job, run_id: int) -> None:
     run = job.site.runs.get(id=run_id)
     if run.session_count:
+        release_memory()
         for name, content in _make(run).items():
             write_bytes(_path(run, name), content)
         _trim_older_runs(run)
@@ -52,13 +54,14 @@ def _make(run: Run) -> dict[str, bytes]:
         run.site, run.digests, ["start", "visitor", "source", "views", "pages", "offsets", "referrers"]
     )
     trails = Trails.from_visits(visits)
+    statistics = json.dumps(asdict(site_statistics(visits, trails, run.site.time_zone)))
+    del visits
     pages = page_statistics(trails)
     frames = {
         "pages": pages,
         "sections": section_statistics(trails, pages["section"]),
         "links": clicked_links(trails),
     }
-    statistics = json.dumps(asdict(site_statistics(visits, trails, run.site.time_zone)))
     return {
         **{f"{name}.parquet": frame_bytes(frame) for name, frame in frames.items()},
         TRAILS_FILE: trails.to_bytes(),

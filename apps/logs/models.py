@@ -86,7 +86,8 @@ class Segment(models.Model):
 
 
 class Session(models.Model):
-    segment = models.ForeignKey(Segment, models.CASCADE, related_name="sessions", db_index=False)
+    # PostgreSQL would take longer to check the key, row by row, than to load the rows.
+    segment = models.ForeignKey(Segment, models.CASCADE, related_name="sessions", db_constraint=False, db_index=False)
     # Where it starts. Between a file's deletion and the next cut, that file may be gone.
     file = models.ForeignKey(LogFile, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     start = models.BigIntegerField(null=True)

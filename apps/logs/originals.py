@@ -3,7 +3,6 @@
 import hashlib
 import tempfile
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import IO
 
@@ -32,14 +31,14 @@ def store_original(site: Site, stream: IO[bytes]) -> Original:
     """Reads the stream once, so the digest is true of what was stored even if the file is still growing."""
     digest, size = hashlib.sha256(), 0
     block = stream.read(BLOCK_BYTES)
-    packed = not is_compressed(block)
+    packed = bool(block) and not is_compressed(block)
     with tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as draft:
-        with zstd.open(draft, "wb", level=1) if packed else nullcontext(draft) as sink:
-            while block:
-                check_size(size := size + len(block))
-                digest.update(block)
-                sink.write(block)
-                block = stream.read(BLOCK_BYTES)
+        while block:
+            check_size(size := size + len(block))
+            digest.update(block)
+            # A frame for each block is quicker than one stream, and reads back as one.
+            draft.write(zstd.compress(block, level=1) if packed else block)
+            block = stream.read(BLOCK_BYTES)
         path = default_storage.save(site.path("originals", random_key()), File(draft))
     return Original(path, digest.hexdigest(), size, packed)
 

@@ -78,7 +78,7 @@ class PieceIndex:
         first, last = first - MARGIN_SECONDS, last + MARGIN_SECONDS
         within = pl.col("time").is_between(first, last)
         frames = [_with_files(some, within) for some in _in_groups(self._pieces(first, last))]
-        return pl.concat(frames, rechunk=True)
+        return pl.concat(frames).rechunk()
 
     def earlier_assets(self, days: list[date]) -> pl.DataFrame:
         end = self._bounds(days)[0] - MARGIN_SECONDS

@@ -20,9 +20,11 @@ from apps.sites.storage import read_frame
 from weblogmine.engine.sessions.cut import DaySessions, cut_days
 from weblogmine.engine.sessions.schema import sessions_from_pages
 from weblogmine.engine.sessions.survey import guess, survey_days
+from weblogmine.tuning import release_memory
 
 
 def sessionise(job: Job) -> None:
+    release_memory()
     _update_days(job)
     _update_baskets(job)
     with finishing(job):
@@ -59,6 +61,7 @@ def _update_days(job: Job) -> None:
                 with holding(job):
                     site.segments.filter(day=day).delete()
                     save_segment(segment, *rows)
+        del cuts
         report_progress(job, number / len(batches))
 
 

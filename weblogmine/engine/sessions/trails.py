@@ -51,7 +51,7 @@ class Trails:
             bounds=visits.bounds.astype(np.int32),
             starts=visits.starts,
             pages=visits.pages.astype(ids),
-            offsets=(visits.times - visits.starts[visits.sessions]).astype(np.int32),
+            offsets=visits.offsets,
             clicked_from=_clicks(visits).astype(ids),
             holder_bounds=np.append(0, holders).cumsum(dtype=np.int32),
             holder_sessions=visits.sessions[firsts],

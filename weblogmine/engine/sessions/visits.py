@@ -69,10 +69,15 @@ class Visits:
     def by_page(self) -> StepsByPage:
         return StepsByPage.of(self.pages, self.sessions)
 
+    @property
+    def offsets(self) -> NDArray[np.int32]:
+        """For each step, the seconds since its session began."""
+        return self._flat("offsets").to_numpy()
+
     @cached_property
     def times(self) -> NDArray[np.int64]:
         """The time of each step."""
-        return self.starts[self.sessions] + self._flat("offsets").to_numpy()
+        return self.starts[self.sessions] + self.offsets
 
     @cached_property
     def referrers(self) -> NDArray[np.int32]:
