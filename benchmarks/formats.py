@@ -1,4 +1,4 @@
-"""Reading speed of each log format, as a share of combined's. The same requests are written in every format."""
+"""Reading speed of each log format, as a share of combined's. The same requests fill a file of one size in each."""
 
 import argparse
 import json
@@ -16,6 +16,7 @@ from weblogmine.engine.logs.reasons import Reason
 from weblogmine.engine.logs.requests import parse_logs
 from weblogmine.engine.logs.settings import CleaningSettings
 
+SHORTEST_LINE = 85
 HOST = "www.example.com"
 BROWSER = (
     "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
@@ -151,21 +152,24 @@ HEADERS = {
 PASTED = "$time_iso8601|$remote_addr|$status|$request|$http_referer|$http_user_agent"
 
 
-def write(name: str, sample: list[Request]) -> bytes:
-    return (HEADERS.get(name, "") + "".join(WRITERS[name](request) + "\n" for request in sample)).encode()
+def write(name: str, sample: list[Request], size: int) -> bytes:
+    def text(count: int) -> str:
+        return "".join(WRITERS[name](request) + "\n" for request in sample[:count])
+
+    return (HEADERS.get(name, "") + text(size * 1000 // len(text(1000)))).encode()
 
 
-def read_and_clean(name: str, path: Path, lines: int) -> float:
+def read_and_clean(name: str, path: Path) -> float:
     """The CPU time of a file's job, short of storing the requests."""
     start, server_format = time.process_time(), PASTED if name == "pasted" else ""
     with path.open("rb") as stream:
         found = parse_logs([(0, stream)], CleaningSettings(), server_format=server_format, save=lambda *_: None)[0]
-    if isinstance(found, InputError) or found.lines != lines or found.skipped.keys() - {Reason.ASSET}:
+    if isinstance(found, InputError) or found.skipped.keys() - {Reason.ASSET, "header"}:
         raise SystemExit(f"{name} was misread: {found}")
     return time.process_time() - start
 
 
-def ingest(name: str, path: Path, lines: int) -> float:
+def ingest(name: str, path: Path) -> float:
     """The whole command's time."""
     from apps.sites.services import create_site
 
@@ -177,11 +181,12 @@ def ingest(name: str, path: Path, lines: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lines", type=int, default=400_000)
+    parser.add_argument("--megabytes", type=int, default=100)
     parser.add_argument("--repeats", type=int, default=2)
     parser.add_argument("formats", nargs="*", default=list(WRITERS))
     options = parser.parse_args()
-    sample = list(requests(options.lines))
+    size = options.megabytes * 10**6
+    sample = list(requests(size // SHORTEST_LINE))
     print(
         "| Format | `ingest`, MB/s | Of combined | Read and cleaned, MB/CPU-s | Of combined |"
         + "\n|---|---|---|---|---|"
@@ -189,17 +194,14 @@ def main() -> None:
     with scratch() as folder:
         set_up_django()
         baseline, log = folder / "combined.log", folder / "other.log"
-        baseline.write_bytes(write("combined", sample))
+        baseline.write_bytes(write("combined", sample, size))
         for name in options.formats:
-            log.write_bytes(write(name, sample))
+            log.write_bytes(write(name, sample, size))
             row = f"| {name} |"
             for step in (ingest, read_and_clean):
                 # By turns, so that a busy spell slows both alike.
                 turns = [
-                    [
-                        path.stat().st_size / step(it, path, len(sample))
-                        for it, path in ((name, log), ("combined", baseline))
-                    ]
+                    [path.stat().st_size / step(it, path) for it, path in ((name, log), ("combined", baseline))]
                     for _ in range(options.repeats)
                 ]
                 best, best_combined = map(max, zip(*turns, strict=True))

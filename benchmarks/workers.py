@@ -4,6 +4,7 @@ import argparse
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 
 from benchmarks.harness import scratch
 from benchmarks.inputs import write_days
@@ -14,13 +15,16 @@ def process(files: list[Path]) -> float:
     from apps.jobs.inline import without_workers
     from apps.jobs.queue import dispatch
     from apps.logs.services import add_file
+    from apps.mining.services import start_run
     from apps.sites.services import create_site
 
     site = create_site(name="workers")
     with without_workers():
         for path in files:
             with path.open("rb") as stream:
-                add_file(site, name=path.name, stream=stream)
+                add_file(site, name=path.name, stream=stream, mine=False)
+        # A command's run is followed by no training, which would only hold up the next round.
+        start_run(site, trigger="command")
     start = time.perf_counter()
     dispatch(site.id)
     wait_for_jobs(site, after_run=False)
@@ -29,13 +33,12 @@ def process(files: list[Path]) -> float:
     return seconds
 
 
-def with_workers(count: int, files: list[Path], warm_up: list[Path]) -> float:
+def with_workers(count: int, files: list[Path]) -> float:
     with ExitStack() as workers:
         for _ in range(count):
             workers.enter_context(running("worker", WEBLOGMINE_CONCURRENCY="1", POLARS_MAX_THREADS="1"))
-        for _ in range(2):
-            process(warm_up)
-        return process(files)
+        # The first round loads the workers' libraries.
+        return median([process(files) for _ in range(4)][1:])
 
 
 def main() -> None:
@@ -45,8 +48,7 @@ def main() -> None:
     with scratch() as folder:
         set_up_django()
         files = write_days(folder / "days", lines=options.lines, days=8)
-        warm_up = write_days(folder / "warm-up", lines=40_000, days=4)
-        one, two = (with_workers(count, files, warm_up) for count in (1, 2))
+        one, two = (with_workers(count, files) for count in (1, 2))
     print(f"One worker: {one:.2f} s. Two: {two:.2f} s, {one / two:.2f}x as fast.")
 
 

@@ -1,14 +1,13 @@
 """The quick way through large common and combined logs: the usual steps, on each different piece of a line once."""
 
 import re
-from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from weblogmine.engine.logs import wrappers
 from weblogmine.engine.logs.clients import resolve_clients
-from weblogmine.engine.logs.columns import keep
+from weblogmine.engine.logs.columns import keep, on_distinct
 from weblogmine.engine.logs.formats import fields, ncsa
 from weblogmine.engine.logs.formats.template import Template
 from weblogmine.engine.logs.records import Records
@@ -52,18 +51,19 @@ def read_usual_lines(text: bytes) -> tuple[list[Records], bytes]:
 
 def _read(cut: "CutLines", format: Template, fits: pl.Series) -> pl.DataFrame:
     who, time, request, answer, referrer, gap, agent, extra = cut.pieces
+    groups = format.groups(2, answer.texts)
     columns = [
         *who.read(_who),
         time.read(parse_times).alias("time"),
         *request.read(_request),
-        answer.read(partial(_status, format=format)).alias("status"),
+        fields.read_statuses(groups["status"])[answer.codes].alias("status"),
     ]
     if format is ncsa.COMBINED:
         fits &= gap.read(lambda texts: texts == " ")
         columns += [referrer.read(pl.Series.clone).alias("referrer"), agent.read(pl.Series.clone).alias("agent")]
         extras = extra.read(ncsa.read_extras)
     else:
-        extras = answer.read(lambda texts: ncsa.read_extras(format.groups(2, texts)["extra"].fill_null("")))
+        extras = on_distinct(groups["extra"].fill_null(""), ncsa.read_extras)[answer.codes]
     found = pl.DataFrame(columns).with_row_index("row")
     fits &= found["client"].is_not_null()
     found = ncsa.with_extras(keep(found, fits), keep(extras, fits))
@@ -82,7 +82,3 @@ def _who(texts: pl.Series) -> pl.DataFrame:
 def _request(texts: pl.Series) -> pl.DataFrame:
     methods, targets = fields.split_request(texts)
     return pl.DataFrame({"method": methods, "target": fields.read_targets(methods, targets)})
-
-
-def _status(texts: pl.Series, format: Template) -> pl.Series:
-    return fields.read_statuses(format.groups(2, texts)["status"])
