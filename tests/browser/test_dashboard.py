@@ -113,6 +113,8 @@ def test_the_graph_zooms_and_focuses(page, shop, charts_drawn):
     expect(page.locator("#graph-caption")).to_contain_text(f"Around {query_of(page)['page']}:")
 
     page.get_by_label("Focus on").fill("thank")
+    # Focusing the box first lists the names that match its old text.
+    expect(page.locator("#page-names option")).to_have_count(1)
     expect(page.locator("#page-names option")).to_have_attribute("value", "/checkout/thank-you")
     page.keyboard.press("Enter")
     expect(page.locator("#graph-caption")).to_contain_text("Around /checkout/thank-you:")
