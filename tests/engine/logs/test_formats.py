@@ -282,3 +282,9 @@ def test_a_request_that_a_server_mentions_again_is_read_once():
 def test_only_iis_ignores_letter_case():
     records = read_log(io.BytesIO(f"{IIS}\n{CLOUDFRONT}\n{LINE}\n".encode()))
     assert {run.format: run.ignore_case for run in records} == {"iis": True, "cloudfront": False, "combined": False}
+
+
+def test_a_line_without_a_formats_hint_is_not_read_as_it_beside_one_that_has():
+    lookalike = f'owner bucket [{CLOCK} +0000] 192.0.2.1 - {REQUEST} 200 - 5 5 7 6 "{REFERRER}" "{AGENT}" -'
+    reading = read([lookalike, SAMPLES["s3"][0]])
+    assert (len(reading.rows), reading.skipped.total()) == (1, 1)

@@ -29,9 +29,7 @@ class Template:
 
     def find(self, lines: pl.DataFrame) -> pl.DataFrame | None:
         for hint in self.hints:
-            # Where one line has it most will, and looking would save nothing.
-            if not lines["line"].tail(1).str.contains(hint).any():
-                lines = keep(lines, lines["line"].str.contains(hint))
+            lines = keep(lines, lines["line"].str.contains(hint))
             if lines.is_empty():
                 return None
         patterns = self.pattern.split('"')
