@@ -22,15 +22,10 @@ def segment_path(site: Site, digest: str) -> str:
 
 def new_segment(site: Site, people: pl.DataFrame, **fields: object) -> Segment:
     """Stores the sessions' file. The row is not yet saved."""
-    return Segment(site=site, digest=store_sessions(site, people), session_count=people.height, **fields)
-
-
-def store_sessions(site: Site, people: pl.DataFrame) -> str:
-    """Returns the digest that names the file."""
     content = frame_bytes(people.select(SESSION_SCHEMA.names()).rechunk())
     digest = digest_of(content)
     write_bytes(segment_path(site, digest), content)
-    return digest
+    return Segment(site=site, digest=digest, session_count=people.height, **fields)
 
 
 def read_sessions(site: Site, digests: Sequence[str], columns: Sequence[str] = ()) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -128,8 +128,16 @@ def _join_job(site: Site, file: LogFile, mine: bool) -> None:
 
 
 def queue_parse(site: Site, file: LogFile, *, small: bool, mine: bool) -> None:
-    arguments: dict[str, Any] = {"file_ids": [file.id], "small": small, "mine": mine}
-    enqueue(site, "parse", group=LOGS_GROUP, stage=PARSE_STAGE, subject=file.name, **arguments)
+    enqueue(
+        site,
+        "parse",
+        group=LOGS_GROUP,
+        stage=PARSE_STAGE,
+        subject=file.name,
+        file_ids=[file.id],
+        small=small,
+        mine=mine,
+    )
 
 
 def _waiting_jobs(site: Site, mine: bool) -> QuerySet[Job]:

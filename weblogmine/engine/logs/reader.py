@@ -11,12 +11,13 @@ from weblogmine.engine.errors import InputError
 from weblogmine.engine.logs import limits, refusals
 from weblogmine.engine.logs.formats.fields import Format
 from weblogmine.engine.logs.formats.server_format import compile_server_format
-from weblogmine.engine.logs.lines import read_chunks
+from weblogmine.engine.logs.lines import CHUNK_BYTES, read_chunks
 from weblogmine.engine.logs.parser import Parsed, Parser
 from weblogmine.engine.logs.records import SAMPLES_PER_REASON, Records, SkippedMember
 from weblogmine.engine.logs.unpack import Member, UnpackError, unpack
 
-_POOL_BYTES = 19 * 2**20
+# Under one chunk, so that a full chunk is passed on at once rather than joined to the next.
+_POOL_BYTES = CHUNK_BYTES - 2**20
 _SAMPLE_CHARACTERS = 500
 
 
